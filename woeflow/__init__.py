@@ -1,0 +1,24 @@
+"""Credit-default modelling: bins, WOE/IV, feature selection, models, scorecards and reports."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Loaded on first use: every stage is a new process, and pays for what it imports.
+_HOMES = {
+    "WoeEncoder": "woeflow.binning.encoder",
+    "WoeflowError": "woeflow.core.errors",
+    "load_model": "woeflow.scoring.scorer",
+    "read_table": "woeflow.data.frames",
+    "select_by_iv": "woeflow.selection.frames",
+    "select_by_forest": "woeflow.selection.frames",
+    "merge_features": "woeflow.selection.frames",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'woeflow' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

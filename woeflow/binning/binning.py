@@ -1,0 +1,16 @@
+"""The bins of a whole table, with the settings that made them."""
+
+from dataclasses import dataclass
+
+from woeflow.binning.bins import Bins
+from woeflow.binning.settings import FeatureSettings, PureBins
+
+
+@dataclass(frozen=True)
+class Binning:
+    bins: dict[str, Bins]
+    settings: dict[str, FeatureSettings]
+    """Kept so that later stages can repeat the search, on shuffled labels or within a fold."""
+    pure_bins: PureBins
+    own_trend: tuple[str, ...] = ()
+    """Features whose trend the user set in an override."""

@@ -1,0 +1,107 @@
+"""The cuts with the highest IV under a trend and size limits."""
+
+from math import log
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from woeflow.binning.kernels import best_partition, grow_tree
+from woeflow.binning.ladder import Ladder
+from woeflow.binning.settings import Limits, PureBins, Trend
+
+EXACT_STEPS = 64
+_TREE_LEAVES = 20
+_QUANTILES = 16
+_SHAPES = {"ascending": (1, False), "descending": (-1, False), "peak": (1, True), "valley": (-1, True), "none": (0, False)}
+# A shape this close to the leader at the first candidates could still overtake it when refined.
+_CONTENDER_SHARE = 0.8
+
+
+class Solution(NamedTuple):
+    iv: float
+    positions: list[int]
+    shape: str
+
+
+def chi2_limit(p_value: float | None) -> float:
+    """The chi-square, on one degree of freedom, whose two-sided p-value is `p_value`."""
+    return 0.0 if p_value is None else NormalDist().inv_cdf(p_value / 2) ** 2
+
+
+def turn_limit(min_share: float) -> float:
+    """The gain in chi-square that a peak or valley gets from pure noise less than 1 time in 20.
+
+    Smaller bins give the search more places to find noise in. tests/test_binning_optimal.py checks the rate.
+    """
+    return 4.0 + 2.0 * log(1 / max(min_share, 0.001))
+
+
+def tree_positions(ladder: Ladder, limits: Limits, most_leaves: int) -> list[int]:
+    leaves = np.zeros((most_leaves, 3), np.int64)
+    min_bads = limits.min_bads / ladder.outcome.scales[1] * (1 - 1e-9)
+    count = grow_tree(ladder.good, ladder.bad, ladder.rows_in(limits.min_share), min_bads, leaves, np.zeros(most_leaves))
+    return sorted(leaves[1:count, 0].tolist())
+
+
+class Search:
+    def __init__(self, ladder: Ladder, limits: Limits, pure_bins: PureBins) -> None:
+        outcome = ladder.outcome
+        self._ladder, self._limits = ladder, limits
+        self._min_rows = ladder.rows_in(limits.min_share)
+        self._rules = (
+            outcome.goods,
+            outcome.bads,
+            *outcome.scales,
+            self._min_rows,
+            limits.min_bads * (1 - 1e-9),
+            chi2_limit(limits.max_p_value),
+            float(pure_bins == "smooth"),
+        )
+        self._exact = ladder.steps <= EXACT_STEPS
+        self._first = set(range(ladder.steps)) if self._exact else self._first_candidates()
+
+    def _first_candidates(self) -> set[int]:
+        ladder, limits = self._ladder, self._limits
+        rows = ladder.good + ladder.bad
+        total, parts = float(rows[-1]), max(_QUANTILES, 2 * limits.max_bins)
+        marks = [total * part / parts * (1 - 1e-9) for part in range(1, parts)]
+        *quantiles, low, high = rows.searchsorted([*marks, self._min_rows, total - self._min_rows]).tolist()
+        return {*quantiles, low, high - 1, *tree_positions(ladder, limits, max(_TREE_LEAVES, 2 * limits.max_bins))}
+
+    def _solve(self, candidates: set[int], shape: str) -> Solution:
+        steps = self._ladder.steps
+        at = np.array([0, *sorted(position for position in candidates if 0 < position < steps), steps])
+        states = (len(at), len(at), 2, min(self._limits.max_bins, len(at)))
+        chosen = np.empty(len(at), np.int64)
+        workspace = np.empty(states), np.empty(states, np.int32), np.empty((len(at), len(at), 5))
+        iv, cuts = best_partition(at, self._ladder.good, self._ladder.bad, self._rules, *_SHAPES[shape], *workspace, chosen)
+        return Solution(iv, chosen[:cuts][::-1].tolist(), shape)
+
+    def _refine(self, solution: Solution) -> Solution:
+        """Solve again among the neighbours of the chosen cuts, ever closer, down to single steps."""
+        reach = 0 if self._exact else self._ladder.steps // 40 + 1
+        while reach and solution.positions:
+            nearby = {position + reach * shift for position in solution.positions for shift in (-2, -1, 0, 1, 2)}
+            solution = self._solve(nearby, solution.shape)
+            reach = (reach + 2) // 4 if reach > 1 else 0
+        return solution
+
+    def _best_of(self, *shapes: str, to_beat: float = 0) -> Solution:
+        first = sorted((self._solve(self._first, shape) for shape in shapes), key=lambda found: -round(found.iv, 11))
+        bar = _CONTENDER_SHARE * max(first[0].iv, to_beat)
+        refined = [self._refine(found) if found.iv >= bar else found for found in first]
+        return max(refined, key=lambda found: round(found.iv, 11))
+
+    def best(self, trend: Trend, turn_chi2: float | None = None) -> Solution:
+        if trend in _SHAPES:
+            return self._best_of(trend)
+        straight = self._best_of("ascending", "descending")
+        if trend == "monotone":
+            return straight
+        outcome = self._ladder.outcome
+        goods, bads = outcome.goods * outcome.scales[0], outcome.bads * outcome.scales[1]
+        chi2 = turn_limit(self._limits.min_share) if turn_chi2 is None else turn_chi2
+        needed = straight.iv + chi2 * (1 / goods + 1 / bads)
+        turning = self._best_of("peak", "valley", to_beat=needed)
+        return turning if turning.iv > needed else straight

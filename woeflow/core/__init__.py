@@ -1,0 +1,1 @@
+"""What every stage stands on: settings, files, columns, samples and parallel work."""

@@ -1,0 +1,113 @@
+"""Reading cells as people write them: blanks, numbers and category names."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from woeflow.core.columns import Flags, Floats, Labels
+from woeflow.core.files import PLAIN_NUMBER
+from woeflow.core.schema import DecimalMark
+
+Cells: TypeAlias = pa.Array | pa.ChunkedArray
+
+# By exact spelling: "none" in lower case is more often a category than a blank.
+BLANKS = (
+    *("", "NA", "N/A", "n/a", "na", "N.A.", "n.a.", "#N/A", "#NA", "<NA>", "NaN", "nan", "NAN"),
+    *("NULL", "null", "Null", "(null)", "None", "\\N", "?", ".", "-", "--", "—", "–"),  # noqa: RUF001
+)
+_CURRENCY = r"\p{Sc}|US\$|R\$|HK\$|NT\$|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|PLN|SEK|CAD|AUD|kr\.?|zł|Kč|元|円|руб\.?"
+_WITH_POINT = r"^[+-]?(\d{1,3}(,\d{2,3})*,\d{3}|\d*)(\.\d*)?([eE][+-]?\d+)?$"
+_WITH_COMMA = r"^[+-]?(\d{1,3}(\.\d{3})+|\d*)(,\d*)?([eE][+-]?\d+)?$"
+_EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+
+
+def is_text(cells: Cells) -> bool:
+    return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
+
+
+def as_text(cells: Cells) -> Cells:
+    """Cells as trimmed text, null where they are blank."""
+    if pa.types.is_floating(cells.type):  # Whole numbers keep their digits, with no exponent.
+        whole = pc.and_(pc.equal(cells, pc.floor(cells)), pc.less(pc.abs(cells), 2.0**62))
+        digits = pc.if_else(whole, cells, 0.0).cast(pa.int64(), safe=False).cast(pa.string())
+        cells = pc.if_else(whole, digits, cells.cast(pa.string()))
+    text = pc.utf8_trim_whitespace(cells.cast(pa.string()))
+    return pc.if_else(pc.is_in(text, pa.array(BLANKS)), pa.scalar(None, pa.string()), text)
+
+
+def read_labels(cells: Cells) -> Labels:
+    labels = Labels.from_arrow(cells)
+    return Labels(labels.codes, ["" if name in BLANKS else name for name in labels.names])
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Floats
+    unreadable: Flags | None = None
+    """Cells that hold something other than a number or a blank. Their value is NaN."""
+    marks_point: int = 0
+    marks_comma: int = 0
+    ambiguous: str | None = None
+    """One spelling, such as 1,234, whose value hangs on the decimal mark."""
+    percent: bool = False
+
+
+def _floats(cells: Cells) -> Floats:
+    return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+
+
+def _matches(text: Cells, pattern: str) -> Flags:
+    return np.asarray(pc.fill_null(pc.match_substring_regex(text, pattern), False))
+
+
+def read_numbers(cells: Cells, decimal: DecimalMark = ".", fraction: bool = False) -> Numbers:
+    """Cells as numbers. `decimal` decides only the spellings that could be read both ways."""
+    if not is_text(cells):
+        if pa.types.is_temporal(cells.type) or pa.types.is_binary(cells.type):
+            return Numbers(np.full(len(cells), np.nan), np.asarray(cells.is_valid()))
+        return Numbers(_floats(cells))
+    if decimal == ".":
+        try:
+            return Numbers(_floats(pc.if_else(pc.equal(cells, ""), pa.scalar(None, cells.type), cells)))
+        except pa.ArrowInvalid:
+            pass
+    return read_written_numbers(cells, decimal, fraction)
+
+
+def read_written_numbers(cells: Cells, decimal: DecimalMark, fraction: bool = False) -> Numbers:
+    """The thorough reading of text, which also reports what the spellings say of the decimal mark."""
+    encoded = pc.dictionary_encode(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells, "encode")
+    text = as_text(encoded.dictionary)
+    blank = np.asarray(text.is_null()) | _matches(text, "(?i)^(none|missing|blank)$")
+    percent = np.zeros(len(text), bool)
+    if not (blank | _matches(text, r"^-?[\d.,]+$")).all():
+        text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), _CURRENCY, "")
+        text = pc.replace_substring_regex(pc.utf8_trim_whitespace(text), r"(\d)[ '’](\d{3})", r"\1\2")  # noqa: RUF001
+        text = pc.replace_substring_regex(text, r"(\d)[ '’](\d{3})", r"\1\2")  # noqa: RUF001
+        percent = _matches(text, r"%\)?$")
+        text = pc.replace_substring_regex(text, r"\s*%(\)?)$", r"\1")
+        text = pc.replace_substring_regex(text, r"^\(\s*(.*?)\s*\)$|^(.*\d)-$|^[-−–]\s*(.*)$", r"-\1\2\3")  # noqa: RUF001
+    either = _matches(text, _EITHER)
+    point = _matches(text, _WITH_POINT) & ~(either & (decimal == ","))
+    comma = _matches(text, _WITH_COMMA) & ~(either & (decimal == "."))
+    plain = pc.if_else(
+        comma & ~point,
+        pc.replace_substring(pc.replace_substring(text, ".", ""), ",", "."),
+        pc.replace_substring(text, ",", ""),
+    )
+    readable = ((point | comma) & _matches(plain, PLAIN_NUMBER)) | _matches(text, "(?i)^[+-]?inf(inity)?$")
+    values = _floats(pc.if_else(readable, plain, pa.scalar(None, pa.string())))
+    if fraction and percent.any():  # Rounded, so that 13.5% is the same double as 0.135.
+        values = np.where(percent, np.round(values / 100, 12), values)
+    rows = encoded.indices.to_numpy()
+    return Numbers(
+        values.take(rows),
+        (~readable & ~blank).take(rows),
+        marks_point=int((readable & point & ~comma & ~either).sum()),
+        marks_comma=int((readable & comma & ~point & ~either).sum()),
+        ambiguous=text[int(either.argmax())].as_py() if either.any() else None,
+        percent=bool(percent.any()),
+    )

@@ -1,0 +1,84 @@
+"""Giving each row to train, test or out-of-time, before anything is learned."""
+
+from datetime import date
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from woeflow.core.columns import Flags, Floats, Ints, Labels, key_of
+from woeflow.core.errors import WoeflowError
+from woeflow.core.samples import SCORED_SAMPLES
+from woeflow.core.settings import Settings
+
+TRAIN, TEST, OOT = range(3)
+LEFT_OUT = -1
+
+
+class SplitSettings(Settings):
+    test_size: float = Field(0.3, gt=0, lt=1)
+    column: str | None = None
+    oot_from: str | None = None
+
+    @model_validator(mode="after")
+    def _check_date(self) -> Self:
+        if self.oot_from is not None:
+            try:
+                date.fromisoformat(self.oot_from)
+            except ValueError:
+                raise ValueError(f"oot_from is '{self.oot_from}'. Write it as year-month-day in quotes: \"2024-01-31\".") from None
+        return self
+
+
+def even_draws(bad: Flags, ids: Ints | None, seed: int) -> Floats:
+    """A random number in [0, 1) for each row, spread evenly within each class; rows of one id share it."""
+    group = np.arange(len(bad)) if ids is None else np.unique(ids, return_inverse=True)[1]
+    size = np.bincount(group)
+    group_is_bad = np.bincount(group, bad) > 0
+    rng = np.random.default_rng(seed)
+    draws = np.empty(len(size))
+    for members in (np.flatnonzero(group_is_bad), np.flatnonzero(~group_is_bad)):
+        order = rng.permutation(members)
+        draws[order] = (np.cumsum(size[order]) - size[order] / 2) / max(size[order].sum(), 1)
+    return np.asarray(draws[group])
+
+
+def _named_samples(column: str, labels: Labels, kept: Flags) -> Ints:
+    code = {name: at for at, name in enumerate(SCORED_SAMPLES)}
+    sample = labels.spread((code.get(key_of(name), LEFT_OUT) for name in labels.names), LEFT_OUT, np.int8)
+    if (wrong := kept & (sample == LEFT_OUT)).any():
+        raise WoeflowError(
+            f"split.column '{column}' holds something other than train, test or oot in data row {wrong.argmax() + 1:,}. "
+            "Correct that row, or set split.column to null."
+        )
+    return sample
+
+
+def assign_samples(
+    settings: SplitSettings,
+    kept: Flags,
+    bad: Flags,
+    ids: Ints | None,
+    dates: NDArray[np.datetime64] | None,
+    named: Labels | None,
+    seed: int,
+) -> Ints:
+    """TRAIN, TEST, OOT or LEFT_OUT for each row."""
+    sample = np.full(len(kept), TRAIN, np.int8) if named is None else _named_samples(str(settings.column), named, kept)
+    if settings.oot_from is not None:
+        if dates is None:
+            raise WoeflowError("split.oot_from needs dates. Set data.date to the column that holds them.")
+        late = dates >= np.datetime64(date.fromisoformat(settings.oot_from))
+        if not (late & kept).any() or late[kept].all():
+            raise WoeflowError(
+                f"split.oot_from is {settings.oot_from}, but the dates run from {np.nanmin(dates)} to {np.nanmax(dates)}. "
+                "Choose a day between them."
+            )
+        sample[late] = OOT
+    sample[~kept] = LEFT_OUT
+    if named is None:
+        rows = np.flatnonzero(sample == TRAIN)
+        draws = even_draws(bad[rows], None if ids is None else ids[rows], seed)
+        sample[rows[draws < settings.test_size]] = TEST
+    return sample

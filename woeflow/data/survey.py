@@ -1,0 +1,175 @@
+"""The first look at a table: where each row goes, and what each column is."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from woeflow.core import samples
+from woeflow.core.cells import Cells, as_text, read_labels, read_numbers
+from woeflow.core.columns import Flags, Floats, Ints
+from woeflow.core.errors import WoeflowError
+from woeflow.core.outcome import Outcome
+from woeflow.core.parallel import on_all_cores, share_out
+from woeflow.core.schema import Origin, SampleSize, Schema
+from woeflow.data import target as outcomes
+from woeflow.data.dates import read_dates
+from woeflow.data.inference import Finding, clear_mark, infer, spellings
+from woeflow.data.roles import Roles, resolve_roles
+from woeflow.data.settings import DataSettings
+from woeflow.data.source import Piece, Source
+from woeflow.data.split import TEST, TRAIN, SplitSettings, assign_samples, even_draws
+
+MIN_TRAINING_ROWS_PER_CLASS = 20
+_CELLS_TO_INFER_FROM = 2_000_000
+_FEWEST_ROWS_TO_INFER_FROM = 10_000
+
+
+@dataclass(frozen=True)
+class Survey:
+    schema: Schema
+    piece_rows: list[slice]
+    sample: Ints
+    row_facts: dict[str, NDArray[np.generic]]
+    """The outcome, weight, date and draw of each row, by the name that they are stored under."""
+    sizes: dict[str, SampleSize]
+    left_out: Counter[str]
+    remarks: list[str]
+
+
+def _joined(arrays: list[Cells]) -> pa.ChunkedArray:
+    """One column from its pieces, whose types can differ from file to file."""
+    if len({array.type for array in arrays}) > 1:
+        arrays = [as_text(array) for array in arrays]
+    return pa.chunked_array([chunk for array in arrays for chunk in array.chunks], arrays[0].type)
+
+
+def _read_keys(names: list[str], piece: Piece) -> pa.Table:
+    return piece.read(names)
+
+
+def _read_rows(names: list[str], task: tuple[Piece, Ints]) -> pa.Table:
+    return task[0].read(names).take(task[1])
+
+
+def _id_codes(cells: Cells) -> Ints:
+    """A number for each id. Rows without one are each on their own."""
+    codes = as_text(cells).dictionary_encode().combine_chunks().indices.fill_null(-1).to_numpy()
+    return np.where(codes < 0, -1 - np.arange(len(codes)), codes)
+
+
+def read_weights(name: str, cells: Cells, used: Flags, decimal: str | None = None) -> Floats:
+    weights = read_numbers(cells, "," if (decimal or clear_mark([spellings(cells)])) == "," else ".").values
+    if (wrong := used & ~(np.isfinite(weights) & (weights >= 0))).any():
+        raise WoeflowError(
+            f"The weight '{name}' is blank, negative or not a number in data row {wrong.argmax() + 1:,}. "
+            "Give every row a weight of 0 or more."
+        )
+    return weights
+
+
+def _check_sizes(target: str, sizes: dict[str, SampleSize]) -> None:
+    for name in ("train", "test"):
+        size = sizes.get(name, SampleSize(0, 0, 0))
+        least = MIN_TRAINING_ROWS_PER_CLASS if name == "train" else 1
+        if min(size.bads, size.rows - size.bads) < least:
+            raise WoeflowError(
+                f"Too few {'bads' if 2 * size.bads < size.rows else 'goods'} in '{target}': the {name} sample has {size.bads:,} bads and "
+                f"{size.rows - size.bads:,} goods, and needs at least {least} of each. "
+                "Use more loans, or check data.bad_label and the split settings."
+            )
+
+
+def _infer_columns(
+    source: Source, pieces: Sequence[Piece], piece_rows: list[slice], training: Flags, roles: Roles, data: DataSettings
+) -> dict[str, Finding]:
+    names = [name for name in source.columns if name != roles.target and name not in roles.set_aside]
+    if not names:
+        return {}
+    rows = np.flatnonzero(training)
+    most = max(_FEWEST_ROWS_TO_INFER_FROM, min(50_000, _CELLS_TO_INFER_FROM // len(names)))
+    if len(rows) > most:
+        rows = np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+    tasks = [
+        (piece, rows[(rows >= span.start) & (rows < span.stop)] - span.start)
+        for piece, span in zip(pieces, piece_rows, strict=True)
+    ]
+    tables = list(share_out(partial(_read_rows, names), tasks, "Looking at the columns"))
+    cells = {name: _joined([table[name] for table in tables]).combine_chunks() for name in names}
+    table_mark = data.decimal or clear_mark(on_all_cores(spellings, list(cells.values())))
+
+    def finding(name: str) -> Finding:
+        return infer(name, cells[name], roles.kinds.get(name), len(training), table_mark, source.separator)
+
+    return dict(zip(names, on_all_cores(finding, names), strict=True))
+
+
+def _schema(source: Source, origin: Origin, roles: Roles, findings: dict[str, Finding]) -> Schema:
+    features = tuple(
+        replace(found.feature, special_values=roles.special_values[name]) for name, found in findings.items() if found.feature
+    )
+    if not features:
+        raise WoeflowError(f"{source.path} has no column that can be a feature. Check data.exclude and data.separator.")
+    reasons = roles.set_aside | {name: found.set_aside for name, found in findings.items() if found.set_aside}
+    columns = tuple(name for name in source.columns if name != roles.target)
+    return Schema(origin, columns, features, {name: reasons[name] for name in columns if name in reasons}, roles.protected)
+
+
+def survey(source: Source, pieces: Sequence[Piece], data: DataSettings, split: SplitSettings, seed: int) -> Survey:
+    roles = resolve_roles(source, data, split)
+    tables = list(share_out(partial(_read_keys, roles.keys), pieces, "Reading the outcomes"))
+    ends = np.cumsum([0, *map(len, tables)]).tolist()
+    if not ends[-1]:
+        raise WoeflowError(f"{source.path} has a header but no rows. Export the table again.")
+    piece_rows = [slice(start, end) for start, end in zip(ends, ends[1:], strict=False)]
+    keys = {name: _joined([table[name] for table in tables]) for name in roles.keys}
+
+    labels = read_labels(keys[roles.target]).distinct()
+    target = outcomes.choose_target(roles.target, labels, data)
+    meaning = outcomes.classify(target, labels)
+    bad, kept = meaning == outcomes.BAD, meaning <= outcomes.BAD
+    left_out = source.dropped + Counter(
+        {"no outcome": int((meaning == outcomes.BLANK).sum()), "outcome neither bad nor good": int((meaning == outcomes.OTHER).sum())}
+    )
+    weights = None if roles.weight is None else read_weights(roles.weight, keys[roles.weight], kept, data.decimal)
+    dates = None if roles.date is None else read_dates(roles.date, keys[roles.date], data.date_format)
+    for reason, unusable in (
+        ("weight of 0", weights is not None and weights == 0),
+        ("no date", dates is not None and split.oot_from is not None and np.isnat(dates)),
+    ):
+        left_out[reason] = int((kept & unusable).sum())
+        kept = kept & np.logical_not(unusable)
+
+    ids = None if roles.id is None else _id_codes(keys[roles.id])
+    named = None if roles.split is None else read_labels(keys[roles.split])
+    sample = assign_samples(split, kept, bad, ids, dates, named, seed)
+    training = sample == TRAIN
+    outcome = Outcome(bad, weights)
+    sizes = {
+        name: SampleSize(int(rows.sum()), int(bad[rows].sum()), outcome[rows].bad_rate)
+        for at, name in enumerate(samples.SCORED_SAMPLES)
+        if (rows := sample == at).any()
+    }
+    _check_sizes(roles.target, sizes)
+    outcomes.check_minority(target, labels, bad[training], data)
+    draws = np.zeros(len(sample))
+    draws[training] = even_draws(bad[training], None if ids is None else ids[training], seed + 1)
+
+    findings = _infer_columns(source, pieces, piece_rows, training, roles, data)
+    remarks = [found.remark for found in findings.values() if found.remark]
+    if ids is not None and (shared := int(np.isin(ids[sample >= TEST], ids[training]).sum())):
+        remarks.append(f"{shared:,} test or out-of-time rows share an id with training rows, as split.column or split.oot_from placed them.")
+    facts = {samples.BAD: bad, samples.DRAW: draws, samples.WEIGHT: weights, samples.DATE: dates}
+    return Survey(
+        _schema(source, Origin(target, roles.id, roles.weight, source.encoding), roles, findings),
+        piece_rows,
+        sample,
+        {name: values for name, values in facts.items() if values is not None},
+        sizes,
+        +left_out,
+        remarks,
+    )

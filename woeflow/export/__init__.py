@@ -1,0 +1,1 @@
+"""A points card as SQL or PMML."""

@@ -1,0 +1,1 @@
+"""Fitted models: scoring with them, and the folder that holds one."""

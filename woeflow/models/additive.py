@@ -1,0 +1,106 @@
+"""Models that add up one value per feature: the points card, and its unrounded form."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from woeflow.binning.bins import Bins
+from woeflow.core.columns import Columns, Floats
+from woeflow.models.scaling import Scaling
+
+Effects = dict[str, Floats]
+"""For each feature, how much riskier than the average applicant it makes each row, in log-odds."""
+
+CARD_COLUMNS = ("feature", "bin", "share", "bad_rate", "points")
+BASE_POINTS = "(base points)"
+
+
+@dataclass(frozen=True)
+class Term:
+    bins: Bins
+    values: tuple[float, ...]
+    """One for each slot."""
+
+    @cached_property
+    def by_slot(self) -> Floats:
+        return np.array(self.values)
+
+    @cached_property
+    def average(self) -> float:
+        """Over the training rows; rounded so that exports can state it exactly."""
+        return round(float(np.average(self.by_slot, weights=self.bins.counts)), 6)
+
+    def effects(self, per_unit: float) -> Floats:
+        """Each slot against the average, in log-odds. Rounded, so that equal shortfalls tie exactly."""
+        return ((self.by_slot - self.average) * per_unit).round(10)
+
+
+def _summed(start: float, terms: tuple[Term, ...], columns: Columns, effects: Effects | None, per_unit: float) -> Floats:
+    total = np.full(len(next(iter(columns.values()))), float(start))
+    for term in terms:
+        slots = term.bins.locate(columns[term.bins.feature]).astype(np.intp)
+        total += term.by_slot.take(slots)
+        if effects is not None:
+            effects[term.bins.feature] = term.effects(per_unit).take(slots)
+    return total
+
+
+@dataclass(frozen=True)
+class Additive:
+    intercept: float
+    terms: tuple[Term, ...]
+    kind: Literal["additive"] = "additive"
+
+    @property
+    def bins(self) -> dict[str, Bins]:
+        return {term.bins.feature: term.bins for term in self.terms}
+
+    def log_odds(self, columns: Columns, effects: Effects | None = None) -> Floats:
+        """The log-odds of default. Each feature's part in them is put into `effects`, if given."""
+        return _summed(self.intercept, self.terms, columns, effects, 1)
+
+    def calibrated(self, slope: float, shift: float) -> Self:
+        terms = tuple(Term(term.bins, tuple(np.round(slope * term.by_slot, 9).tolist())) for term in self.terms)
+        return replace(self, intercept=round(slope * self.intercept + shift, 9), terms=terms)
+
+
+@dataclass(frozen=True)
+class Card:
+    """Whole points that add up to the score. The PD follows from that sum."""
+
+    base: int
+    terms: tuple[Term, ...]
+    scaling: Scaling
+    kind: Literal["card"] = "card"
+
+    @classmethod
+    def rounded(cls, model: Additive, scaling: Scaling) -> Self:
+        terms = []
+        for term in model.terms:
+            points, untrusted = np.round(-scaling.factor * term.by_slot) + 0.0, term.bins.untrusted
+            known = points[~untrusted]
+            if np.ptp(known) > 0:  # A feature whose bins all earn the same is left off the card.
+                points[untrusted] = np.minimum(points[untrusted], known.max() - 1)
+                terms.append(Term(term.bins, tuple(points.tolist())))
+        average_score = scaling.offset - scaling.factor * (model.intercept + sum(term.average for term in model.terms))
+        return cls(round(average_score - sum(term.average for term in terms)), tuple(terms), scaling)
+
+    @property
+    def bins(self) -> dict[str, Bins]:
+        return {term.bins.feature: term.bins for term in self.terms}
+
+    def log_odds(self, columns: Columns, effects: Effects | None = None) -> Floats:
+        return self.scaling.log_odds(_summed(self.base, self.terms, columns, effects, -1 / self.scaling.factor))
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """The card as a table. `Unseen` stands for every value that has no row of its own."""
+        yield dict(zip(CARD_COLUMNS, (BASE_POINTS, "", None, None, self.base), strict=True))
+        for term in self.terms:
+            bins = term.bins
+            for slot in [*bins.shown, bins.size - 1]:
+                count = float(bins.counts[slot])
+                figures = (count / float(bins.counts.sum()), bins.bad[slot] / count if count else None, int(term.values[slot]))
+                yield dict(zip(CARD_COLUMNS, (bins.feature, bins.labels[slot], *figures), strict=True))

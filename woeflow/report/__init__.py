@@ -1,0 +1,1 @@
+"""Charts, and the model report as HTML and Excel."""

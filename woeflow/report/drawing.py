@@ -1,0 +1,110 @@
+"""Drawing charts with matplotlib, to the same bytes on every run."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from woeflow.report.chart import Chart
+
+INK = "#33404C"
+_MOST_CATEGORY_CHARACTERS = 60
+_STYLE: Any = {
+    "svg.fonttype": "none",  # Text stays text, so the browser draws scripts that matplotlib's font lacks.
+    "svg.hashsalt": "woeflow",
+    "text.parse_math": False,
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans"],
+    "font.size": 9,
+    "axes.edgecolor": "#C3CAD1",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.titlelocation": "left",
+    "axes.titleweight": "bold",
+    "grid.color": "#E8EBEE",
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+    "legend.frameon": False,
+    **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), INK),
+}
+
+
+@contextmanager
+def house_style(**changes: Any) -> Iterator[None]:
+    with rc_context(_STYLE | changes), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def shortened(text: str, width: int) -> str:
+    """Cut to about `width` Latin letters' worth of room."""
+    used = np.cumsum([2 if ord(character) > 0x2E7F else 1 for character in text])
+    return text if not text or used[-1] <= width else text[: int(used.searchsorted(width - 1, "right"))] + "…"
+
+
+def _set_ticks(axis: Any, low: float, high: float, percent: bool) -> tuple[float, float]:
+    """Fixed ticks and labels, which draw several times faster than matplotlib's own."""
+    ticks = np.asarray(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high if high > low else low + 1))
+    axis.set_ticks(ticks, [f"{100 * tick + 0:.4g}%" if percent else f"{tick + 0:,.6g}" for tick in ticks.round(12)])
+    return ticks[0], ticks[-1]
+
+
+def draw(chart: Chart, axes: Axes) -> None:
+    right = axes.twinx() if any(series.on_right for series in chart.series) else axes
+    places = np.arange(len(chart.categories or ()))
+    bars = [series for series in chart.series if series.style == "bars"]
+    for series in chart.series:
+        target = right if series.on_right else axes
+        if series.style == "bars":
+            width = 0.8 / len(bars)
+            left = places - 0.4 + width * next(at for at, each in enumerate(bars) if each is series)
+            # One filled outline for all bars, rather than an object for each.
+            heights = np.column_stack([np.nan_to_num(series.y), 0 * left]).ravel()[:-1]
+            target.stairs(heights, np.column_stack([left, left + width]).ravel(), fill=True, color=series.color, linewidth=0, label=series.name)
+        else:
+            line = {"line": "-", "dashed": "--", "marked": "-o"}[series.style]
+            weight = 1.1 if series.style == "dashed" else 1.6
+            target.plot(places if series.x is None else series.x, series.y, line, color=series.color, linewidth=weight, markersize=3.5, label=series.name)
+    for target, label, on_right in ((axes, chart.y_label, False), (right, chart.right_label, True)):
+        values = np.concatenate([[0.0], *(series.y for series in chart.series if series.on_right == on_right)])
+        if len(values) > 1:
+            target.set_ylim(_set_ticks(target.yaxis, np.nanmin(values), np.nanmax(values), chart.y_percent))
+            target.set_ylabel(label)
+    if chart.categories is None:
+        across = np.concatenate([series.x for series in chart.series if series.x is not None])
+        axes.set_xlim(_set_ticks(axes.xaxis, np.nanmin(across), np.nanmax(across), chart.x_percent))
+    else:
+        every = 1 + len(places) * (max(map(len, chart.categories), default=0) + 1) // _MOST_CATEGORY_CHARACTERS
+        axes.set_xticks(places[::every], chart.categories[::every])
+        axes.set_xlim(-0.6, len(places) - 0.4)
+    axes.set_xlabel(chart.x_label)
+    axes.grid(axis="y")
+
+
+def svg_of(figure: Figure) -> str:
+    text = io.StringIO()
+    figure.savefig(text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    svg = text.getvalue()
+    return re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :]).replace("'DejaVu Sans'", "'DejaVu Sans', Verdana")
+
+
+def inline_svg(chart: Chart) -> str:
+    """The chart without its title and legend, which the page sets as text."""
+    with house_style():
+        figure = Figure((5.4, 3.0))
+        axes = figure.add_axes((0.125, 0.15, 0.755 if chart.right_label else 0.835, 0.815))
+        draw(chart, axes)
+        # Placed by hand, which spares measuring every tick label.
+        axes.xaxis.set_label_coords(0.5, -0.105)
+        for each, across in zip(figure.axes, (-0.115, 1.11), strict=False):
+            each.yaxis.set_label_coords(across, 0.5)
+        return re.sub(r"<defs>\s*<style.*?</defs>", "", svg_of(figure), count=1, flags=re.DOTALL)

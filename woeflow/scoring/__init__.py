@@ -1,0 +1,1 @@
+"""Scoring new applicants, and monitoring them."""

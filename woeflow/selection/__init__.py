@@ -1,0 +1,1 @@
+"""Choosing features: by IV, by a forest, and merging the two."""

@@ -1,0 +1,24 @@
+"""A single decision tree."""
+
+from typing import Any
+
+from sklearn.tree import DecisionTreeClassifier
+
+from woeflow.training.convert import from_sklearn
+from woeflow.training.job import Fitted, Job
+from woeflow.training.tree_fit import Family, Grown, Options, Plot, fit_trees
+
+__all__ = ["Options", "fit"]
+
+
+def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
+    matrix, outcome = plot.fitted
+    tree = DecisionTreeClassifier(**{"random_state": plot.seed, "monotonic_cst": plot.directions} | settings)
+    return Grown(from_sklearn([tree.fit(matrix, outcome.bad, outcome.effective_weights)]))
+
+
+def fit(job: Job, options: Options) -> Fitted:
+    root = len(job.outcome) ** 0.5
+    search = {"min_samples_leaf": (round(root / 2), round(root * 2))}
+    family = Family(_grow, "probability", DecisionTreeClassifier().get_params(), {"criterion": "entropy"}, search)
+    return fit_trees(job, family, options, one_member=True)

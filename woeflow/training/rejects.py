@@ -1,0 +1,55 @@
+"""Reject inference: training rows for declined applicants, with inferred outcomes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from woeflow.core.columns import Column, Flags, Floats, stacked
+from woeflow.core.outcome import Outcome
+from woeflow.models.scaling import logit, probability
+from woeflow.training.job import Job, weighted_sum
+from woeflow.training.newton import dense_logistic
+from woeflow.training.settings import TrainSettings
+
+_PARCELS = 10
+
+
+@dataclass(frozen=True)
+class Augmented:
+    job: Job
+    draws: Floats
+    inferred: Flags
+
+
+def _parcelled(own: Floats, accepted: Floats, outcome: Outcome, odds_factor: float, rng: np.random.Generator) -> Flags:
+    """Within each score band, mark as bad at random the accepted loans' share, at worse odds."""
+    edges = np.unique(np.quantile(accepted, np.arange(1, _PARCELS) / _PARCELS))
+    good, bad = outcome.tally(edges.searchsorted(accepted), len(edges) + 1)
+    rates = probability(logit((bad + 1e-9) / (good + bad + 2e-9)) + np.log(odds_factor))
+    band, is_bad = edges.searchsorted(own), np.zeros(len(own), bool)
+    for number, rate in enumerate(rates):
+        members = rng.permutation(np.flatnonzero(band == number))
+        is_bad[members[: round(rate * len(members))]] = True
+    return is_bad
+
+
+def augment(job: Job, draws: Floats, declined: dict[str, Column], weight: float, settings: TrainSettings) -> Augmented:
+    """The job with the declined applicants added, each of `weight`, and its bins fitted again."""
+    terms, rng = job.woe_terms(), np.random.default_rng(job.seed)
+    coefficients, intercept = dense_logistic(job.matrix_of(terms), job.outcome, np.zeros(len(terms)), np.eye(len(terms)))
+    on_accepts = weighted_sum(terms, coefficients, intercept)
+    log_odds = on_accepts.log_odds(declined)
+    rows = np.arange(len(log_odds))
+    if settings.reject_inference == "fuzzy":  # Each applicant twice: as a bad, weighted by the PD, and as a good.
+        chance = probability(log_odds + np.log(settings.reject_odds))
+        rows, bad, shares = np.tile(rows, 2), np.repeat([True, False], len(rows)), np.concatenate([chance, 1 - chance])
+    else:
+        bad = _parcelled(log_odds, on_accepts.log_odds(job.columns), job.outcome, settings.reject_odds, rng)
+        shares = np.ones(len(rows))
+    columns = {name: stacked(column, declined[name][rows]) for name, column in job.columns.items()}
+    outcome = Outcome(np.append(job.outcome.bad, bad), np.append(job.outcome.weights, weight * shares))
+    return Augmented(
+        replace(job, columns=columns, outcome=outcome).rebinned(),
+        np.append(draws, rng.random(len(log_odds))[rows]),
+        np.arange(len(outcome)) >= len(job.outcome),
+    )

@@ -1,0 +1,61 @@
+"""XGBoost."""
+
+from typing import Any
+
+import numpy as np
+import treelite
+import xgboost as xgb
+
+from woeflow.training import boosting
+from woeflow.training.convert import checked, from_treelite
+from woeflow.training.job import Fitted, Job
+from woeflow.training.tree_fit import BoosterOptions, Family, Grown, Plot, fit_trees
+
+Options = BoosterOptions
+
+_NOT_SETTINGS = {
+    *("objective", "eval_metric", "callbacks", "early_stopping_rounds", "enable_categorical", "feature_types"),
+    *("feature_weights", "importance_type", "missing", "n_jobs", "num_parallel_tree"),
+}
+
+
+def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
+    params = {"objective": "binary:logistic", "eval_metric": "logloss", "verbosity": 0, "random_state": plot.seed}
+    params |= {"monotone_constraints": tuple(plot.directions)} if plot.directions else {}
+    params |= settings
+    rounds = params.pop("n_estimators")
+    history: dict[str, Any] = {}
+    if plot.on_cluster:
+        from woeflow.training.on_cluster import train_xgboost
+
+        booster = train_xgboost(plot.fitted.matrix, plot.fitted.outcome, params, rounds)
+    else:
+        fitted, held_out = (
+            xgb.DMatrix(matrix, outcome.bad, weight=outcome.effective_weights, nthread=plot.threads) for matrix, outcome in (plot.fitted, plot.held_out)
+        )
+        booster = xgb.train(
+            params | {"nthread": plot.threads},
+            fitted,
+            rounds,
+            evals=[(held_out, "held_out")] if plot.patience else None,
+            early_stopping_rounds=plot.patience,
+            evals_result=history,
+            verbose_eval=False,
+        )
+    nodes = from_treelite(treelite.frontend.from_xgboost(booster))
+    losses = np.array(history["held_out"]["logloss"]) if history else None
+    return Grown(checked(nodes, lambda rows: booster.predict(xgb.DMatrix(rows, nthread=1), output_margin=True), plot.held_out.matrix), losses)
+
+
+def fit(job: Job, options: Options) -> Fitted:
+    defaults = {
+        "n_estimators": boosting.MOST_ROUNDS,
+        "learning_rate": boosting.learning_rate(job.outcome),
+        "colsample_bytree": 0.7,
+        "subsample": 0.7,
+        "reg_lambda": 5.0,
+        "max_bin": 128,
+    }
+    known = set(xgb.XGBClassifier().get_params()) - _NOT_SETTINGS
+    family = Family(_grow, "log_odds", known, defaults, {"max_depth": (2, 4, 6)}, boosting.quicker, "n_estimators", (treelite.TreeliteError,))
+    return fit_trees(job, family, options)
