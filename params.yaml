@@ -29,7 +29,7 @@ split:  # Made before anything is learned
 bin:  # How each feature is cut into bins
   method: optimal  # optimal, quantile, width, distinct, chimerge or tree
   max_bins: 8  # The most ordinary bins; missing and special bins come on top
-  min_share: 0.05  # The smallest ordinary bin, as a share of all rows
+  min_share: 0.03  # The smallest ordinary bin, as a share of all rows
   trend: auto  # For optimal: auto, monotone, ascending, descending, peak, valley or none
   min_bads: 0  # The fewest bads in an ordinary bin
   max_p_value: null  # Neighbouring bins must differ at this p-value

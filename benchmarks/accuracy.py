@@ -31,9 +31,13 @@ def splits(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
 
 def peer_predictions(table: pd.DataFrame) -> dict[str, np.ndarray]:
     X = table.drop(columns=["bad", "sample"])
-    X = X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), "category")).set_axis([f"x{at}" for at in range(X.shape[1])], axis=1)
+    X = X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), "category")).set_axis(
+        [f"x{at}" for at in range(X.shape[1])], axis=1
+    )
     test = table["sample"] == "test"
-    peers = {"optbinning": optbinning_card, "tuned LightGBM": tuned_lightgbm} | {f"default {name}": peer for name, peer in LIBRARY_DEFAULTS.items()}
+    peers = {"optbinning": optbinning_card, "tuned LightGBM": tuned_lightgbm} | {
+        f"default {name}": peer for name, peer in LIBRARY_DEFAULTS.items()
+    }
     return {name: peer(X[~test], table["bad"][~test].to_numpy(), X[test]) for name, peer in peers.items()}
 
 
@@ -43,7 +47,9 @@ def one_split(table: pd.DataFrame) -> dict[str, float]:
     with trained(table, {"split.column": "sample"}) as metrics:
         aucs |= {name: each["test"]["auc"] for name, each in metrics.items()}
         card, outcome = load_model("models/scorecard").score(test)["pd"].to_numpy(), Outcome(test["bad"].to_numpy(bool))
-    aucs["paired error"] = delong_error(Ranking.of(card, outcome).placements() - Ranking.of(peers["optbinning"], outcome).placements(), outcome)
+    aucs["paired error"] = delong_error(
+        Ranking.of(card, outcome).placements() - Ranking.of(peers["optbinning"], outcome).placements(), outcome
+    )
     with trained(table, {"split.column": "sample", "merge_features.how": "all"}) as metrics:
         return aucs | {f"{name}, all features": metrics[name]["test"]["auc"] for name in ("scorecard", "champion")}
 
@@ -53,11 +59,25 @@ def main(folder: Path) -> None:
     by_set = pd.DataFrame({name: pd.DataFrame(map(one_split, splits(table))).mean() for name, table in tables.items()})
     by_set["**Mean**"] = by_set.mean(axis=1)
     sizes = {name: f"{len(table):,} x {table.shape[1] - 1}" for name, table in tables.items()}
-    columns = ["optbinning", "scorecard", "paired error", "scorecard, all features", "tuned LightGBM", "champion", "champion, all features"]
-    show(["Set", "Size", *columns], ([name, sizes.get(name, ""), *(f"{aucs[column]:.4f}" for column in columns)] for name, aucs in by_set.items()))
+    columns = [
+        "optbinning",
+        "scorecard",
+        "paired error",
+        "scorecard, all features",
+        "tuned LightGBM",
+        "champion",
+        "champion, all features",
+    ]
+    show(
+        ["Set", "Size", *columns],
+        ([name, sizes.get(name, ""), *(f"{aucs[column]:.4f}" for column in columns)] for name, aucs in by_set.items()),
+    )
     show(
         ["Ours / library's defaults", *LIBRARY_DEFAULTS],
-        ([name, *(f"{aucs[model]:.3f} / {aucs[f'default {model}']:.3f}" for model in LIBRARY_DEFAULTS)] for name, aucs in by_set.items()),
+        (
+            [name, *(f"{aucs[model]:.3f} / {aucs[f'default {model}']:.3f}" for model in LIBRARY_DEFAULTS)]
+            for name, aucs in by_set.items()
+        ),
     )
 
 

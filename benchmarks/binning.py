@@ -33,7 +33,12 @@ def fit_optbinning(X: pd.DataFrame, y: Any, weights: Any = None, trend: str = "m
 
     shapes = {name: {"monotonic_trend": "auto_asc_desc" if trend == "monotone" else trend} for name in X}
     process = BinningProcess(
-        list(X), max_n_bins=8, min_bin_size=0.05, n_jobs=2, categorical_variables=text_columns(X), binning_fit_params=shapes
+        list(X),
+        max_n_bins=8,
+        min_bin_size=0.05,
+        n_jobs=2,
+        categorical_variables=text_columns(X),
+        binning_fit_params=shapes,
     )
     return process.fit(X, y, sample_weight=weights)
 
@@ -74,7 +79,9 @@ def main_figures(rows: int, columns: int) -> list[str]:
 
 def first_call(who: str, rows: int, columns: int, cache: str) -> float:
     command = [sys.executable, "-m", "benchmarks.binning", who, str(rows), str(columns)]
-    done = subprocess.run(command, env=environment({"NUMBA_CACHE_DIR": cache}), capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        command, env=environment({"NUMBA_CACHE_DIR": cache}), capture_output=True, text=True, check=True
+    )
     return float(done.stdout.split()[-1])
 
 
@@ -101,10 +108,24 @@ if __name__ == "__main__":
         print(time.perf_counter() - started)
     else:
         show(
-            ["Table", "Fit, against optbinning", "Fit, against fastbinning", "Transform, against optbinning", "Times the sort floor", "Extra memory"],
+            [
+                "Table",
+                "Fit, against optbinning",
+                "Fit, against fastbinning",
+                "Transform, against optbinning",
+                "Times the sort floor",
+                "Extra memory",
+            ],
             (main_figures(*size) for size in SIZES),
         )
         show(
-            ["Against optbinning", "First call ever", "First call in a process", "80% text", "Weights", "`trend=\"auto\"`"],
+            [
+                "Against optbinning",
+                "First call ever",
+                "First call in a process",
+                "80% text",
+                "Weights",
+                '`trend="auto"`',
+            ],
             (list(other_figures(*size)) for size in SIZES),
         )

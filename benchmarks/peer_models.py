@@ -34,9 +34,23 @@ def optbinning_card(X: pd.DataFrame, y: Any, test: pd.DataFrame) -> Any:
 def tuned_lightgbm(X: pd.DataFrame, y: Any, test: pd.DataFrame) -> Any:
     """The best of 4, 16 and 48 leaves by 4-fold log loss with early stopping; the four folds' models averaged."""
     folds = list(StratifiedKFold(4, shuffle=True, random_state=0).split(X, y))
-    shared = {"objective": "binary", "learning_rate": 0.04, "feature_fraction": 0.4, "bagging_fraction": 0.8, "bagging_freq": 1, "verbosity": -1}
+    shared = {
+        "objective": "binary",
+        "learning_rate": 0.04,
+        "feature_fraction": 0.4,
+        "bagging_fraction": 0.8,
+        "bagging_freq": 1,
+        "verbosity": -1,
+    }
     runs = [
-        lgb.cv(shared | {"num_leaves": leaves}, lgb.Dataset(X, y), 3000, folds, callbacks=[lgb.early_stopping(50, verbose=False)], return_cvbooster=True)
+        lgb.cv(
+            shared | {"num_leaves": leaves},
+            lgb.Dataset(X, y),
+            3000,
+            folds,
+            callbacks=[lgb.early_stopping(50, verbose=False)],
+            return_cvbooster=True,
+        )
         for leaves in (4, 16, 48)
     ]
     best = min(runs, key=lambda run: run["valid binary_logloss-mean"][-1])["cvbooster"]
@@ -49,7 +63,9 @@ def _at_defaults(model: Any, *, scaled: bool = False, one_hot: bool = False) -> 
         if one_hot or scaled:
             numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler()) if scaled else "passthrough"
             encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
-            steps = [make_column_transformer((encoder, make_column_selector(dtype_include="category")), remainder=numbers)]
+            steps = [
+                make_column_transformer((encoder, make_column_selector(dtype_include="category")), remainder=numbers)
+            ]
         fitted = make_pipeline(*steps, model).fit(X, y)
         return fitted.predict_proba(test)[:, 1] if hasattr(fitted, "predict_proba") else fitted.decision_function(test)
 

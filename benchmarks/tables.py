@@ -5,7 +5,14 @@ import pandas as pd
 
 
 def loans(
-    rows: int, columns: int, seed: int = 0, *, bad_rate: float = 0.1, text_share: float = 0.1, blank_rate: float = 0.15, levels: int = 200
+    rows: int,
+    columns: int,
+    seed: int = 0,
+    *,
+    bad_rate: float = 0.1,
+    text_share: float = 0.1,
+    blank_rate: float = 0.15,
+    levels: int = 200,
 ) -> tuple[pd.DataFrame, "pd.Series[int]"]:
     """Amounts, counts, zero-heavy, U-shaped and noise columns, a third with blanks, and text of 5 to `levels` levels.
 

@@ -40,7 +40,9 @@ def run(command: Sequence[str | Path], folder: Path = ROOT, extra: Mapping[str, 
         "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    done = subprocess.run([sys.executable, "-c", measure, *command], cwd=folder, env=environment(extra), capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", measure, *command], cwd=folder, env=environment(extra), capture_output=True, text=True
+    )
     if done.returncode:
         raise SystemExit(f"{command} failed:\n{done.stderr}")
     elapsed, peak = map(float, done.stdout.split())

@@ -31,10 +31,16 @@ def write_reports(results: Results, models: dict[str, Model]) -> None:
     ranking = {name: result.validation_auc for name, result in results.models.items()}
     write_json(paths.CHAMPION, {"champion": results.champion, "validation_auc": ranking})
     cards = {name: model.predictor for name, model in models.items() if isinstance(model.predictor, Card)}
-    points = ({"model": name} | row for name, card in cards.items() for row in card.rows())
+    points = ({"model": name} | row for name, card in cards.items() for row in card.rows(public=True))
     write_csv(paths.REPORTS / "points.csv", ("model", *CARD_COLUMNS), points)
-    coefficients = ({"model": name} | asdict(each) for name, model in models.items() for each in model.training.coefficients)
-    write_csv(paths.REPORTS / "coefficients.csv", ("model", "feature", "estimate", "standard_error", "p_value", "vif"), coefficients)
+    coefficients = (
+        {"model": name} | asdict(each) for name, model in models.items() for each in model.training.coefficients
+    )
+    write_csv(
+        paths.REPORTS / "coefficients.csv",
+        ("model", "feature", "estimate", "standard_error", "p_value", "vif"),
+        coefficients,
+    )
     decisions = load(paths.DECISIONS, list[Decision])
     with replacing(paths.REPORTS / "plots", folder=True) as folder:
         iv = {each.feature: each.iv for each in decisions if each.iv is not None}
@@ -53,10 +59,15 @@ def main() -> None:
     outcomes = {name: sample.outcome for name, sample in scored_samples(paths.SAMPLES).items()}
     if params.section("evaluate", EvaluateSettings).blend and len(models) > 1:
         settings, draws = params.section("train", TrainSettings), Sample(paths.TRAIN).draws()
-        models[BLEND], predictions[BLEND] = blend_models(models, predictions, outcomes["train"], draws, settings, params.seed)
+        models[BLEND], predictions[BLEND] = blend_models(
+            models, predictions, outcomes["train"], draws, settings, params.seed
+        )
         predictions[BLEND].save(paths.EVALUATION / f"{BLEND}.npz", save_model(models[BLEND], paths.MODELS / BLEND))
     else:  # DVC needs every output to exist.
-        write_text(paths.MODELS / BLEND / "none.txt", "There is no blend: evaluate.blend is false, or there is only one model.\n")
+        write_text(
+            paths.MODELS / BLEND / "none.txt",
+            "There is no blend: evaluate.blend is false, or there is only one model.\n",
+        )
     results = evaluate(models, predictions, outcomes)
     save(paths.EVALUATION / "results.json", results)
     write_reports(results, models)

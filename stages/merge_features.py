@@ -29,7 +29,9 @@ def main() -> None:
     print(f"Selected {len(selected):,} of {len(by_iv):,} features: {listing(selected)}")
     for decision in decisions:
         if decision.likely_leak:
-            print(f"  Warning: '{decision.feature}' is a likely leak. If it is not known when a loan is decided, put it in data.exclude.")
+            print(
+                f"  Warning: '{decision.feature}' is a likely leak. If it is not known when a loan is decided, put it in data.exclude."
+            )
 
 
 if __name__ == "__main__":

@@ -17,10 +17,14 @@ from woeflow.training.train import Inputs, train_model
 def main(name: str) -> None:
     params = load_params()
     settings, scaling = params.section("train", TrainSettings), params.section("scaling", Scaling)
-    inputs = Inputs(paths.SAMPLES, load(paths.SCHEMA, Schema), load(paths.BINS, Binning), load(paths.SELECTED, list[str]))
+    inputs = Inputs(
+        paths.SAMPLES, load(paths.SCHEMA, Schema), load(paths.BINS, Binning), load(paths.SELECTED, list[str])
+    )
     model, predictions = train_model(name, params.models.get(name), inputs, settings, scaling, params.seed)
     predictions.save(paths.PREDICTIONS / f"{name}.npz", save_model(model, paths.MODELS / name))
-    print(f"{name}: validation AUC {model.baseline.auc:.4f} on {len(model.features):,} features, cutoff {model.cutoff:.4f}")
+    print(
+        f"{name}: validation AUC {model.baseline.auc:.4f} on {len(model.features):,} features, cutoff {model.cutoff:.4f}"
+    )
 
 
 if __name__ == "__main__":

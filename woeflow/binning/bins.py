@@ -65,7 +65,12 @@ class Bins:
     @cached_property
     def untrusted(self) -> Flags:
         """For each slot, whether it follows the policy for the unseen."""
-        return np.array([slot in self.thin or good + bad == 0 for slot, (good, bad) in enumerate(zip(self.good, self.bad, strict=True))])
+        return np.array(
+            [
+                slot in self.thin or good + bad == 0
+                for slot, (good, bad) in enumerate(zip(self.good, self.bad, strict=True))
+            ]
+        )
 
     @cached_property
     def shown(self) -> list[int]:
@@ -93,7 +98,9 @@ class Bins:
         if len(column) > _ROWS_IN_CACHE:
             return np.concatenate([self.locate(column[rows]) for rows in _stretches(len(column))])
         if len(self.cuts) > _MOST_CUTS_TO_COMPARE:
-            slots = np.where(np.isnan(column), self.routes[-1], self._edges.searchsorted(column)).astype(self._slot_type)
+            slots = np.where(np.isnan(column), self.routes[-1], self._edges.searchsorted(column)).astype(
+                self._slot_type
+            )
         else:  # Counting the cuts below each value has no branches, and beats a binary search.
             slots = np.add.reduce((column > self._edges[:, None]).view(np.uint8), axis=0, dtype=self._slot_type)
             slots += np.isnan(column).view(np.uint8) * self._slot_type(self.routes[-1])
@@ -131,8 +138,12 @@ class Bins:
             names = [f"({low}, {high}{')' if high == 'inf' else ']'}" for low, high in pairwise(edges)]
         else:
             pool = [f"{len(self.rare):,} rare"] if self.rare else []
-            names = [", ".join([*group, *(pool if slot == self.rare_bin else [])]) for slot, group in enumerate(self.groups)]
-        extras = [f"Special {code if isinstance(code, str) else number_text(code)}" for code in self.specials] + [MISSING]
+            names = [
+                ", ".join([*group, *(pool if slot == self.rare_bin else [])]) for slot, group in enumerate(self.groups)
+            ]
+        extras = [f"Special {code if isinstance(code, str) else number_text(code)}" for code in self.specials] + [
+            MISSING
+        ]
         for extra, slot in zip(extras, self.routes, strict=True):
             if slot < self.ordinary:
                 names[slot] += f" or {extra}"

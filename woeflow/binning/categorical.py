@@ -51,13 +51,17 @@ def _largest_levels(levels: _Levels, rare: Flags, outcome: Outcome, settings: Fe
     least = 0 if settings.method == "width" else settings.min_share * (outcome.goods + outcome.bads) * (1 - 1e-9)
     rare = rare | (weight < least)
     for level in sorted(np.flatnonzero(~rare).tolist(), key=lambda level: (weight[level], levels.names[level])):
-        if np.count_nonzero(~rare) + rare.any() <= settings.max_bins and (not rare.any() or weight[rare].sum() >= least):
+        if np.count_nonzero(~rare) + rare.any() <= settings.max_bins and (
+            not rare.any() or weight[rare].sum() >= least
+        ):
             break
         rare[level] = True
     return rare
 
 
-def _drowned(levels: _Levels, groups: list[list[int]], good: Floats, bad: Floats, outcome: Outcome, settings: FeatureSettings) -> list[str]:
+def _drowned(
+    levels: _Levels, groups: list[list[int]], good: Floats, bad: Floats, outcome: Outcome, settings: FeatureSettings
+) -> list[str]:
     """Remarks on categories, too small for a bin, whose risk is far from that of the bin they went into."""
     total, remarks = outcome.goods + outcome.bads, []
     weight, scale = good + bad, min(outcome.scales)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import ClassifierTags, Tags, check_array
+from sklearn.utils import ClassifierTags, Tags, TransformerTags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from woeflow.binning.bins import Bins
@@ -16,7 +16,7 @@ from woeflow.binning.settings import BinSettings, Method, PureBins, Trend, Unsee
 from woeflow.binning.woe import TABLE_COLUMNS, table_rows, weigh
 from woeflow.core.columns import Floats, Ints, find_column, require_columns
 from woeflow.core.errors import WoeflowError
-from woeflow.core.frames import named_values, outcome_of
+from woeflow.core.frames import named_values, weighted_rows
 from woeflow.core.parallel import on_all_cores
 from woeflow.core.series import Values, to_column, to_labels, to_numbers
 from woeflow.core.settings import Many, Settings, Value
@@ -79,6 +79,7 @@ class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
+        tags.transformer_tags = TransformerTags(preserves_dtype=[])
         tags.classifier_tags = ClassifierTags(multi_class=False)
         return tags
 
@@ -101,12 +102,11 @@ class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         settings = BinSettings.parse({name: getattr(self, name) for name in BinSettings.model_fields})
         own = _OwnArguments.parse({"special_values": self.special_values, "pure_bins": self.pure_bins})
         frame = self._as_frame(X, fitting=True)
-        outcome = outcome_of(frame, y, sample_weight, self.bad_label, by_label=frame is X)
-        if outcome.weight is not None and not outcome.weight.all():
-            frame, outcome = frame[outcome.weight > 0], outcome[outcome.weight > 0]
-        values = named_values(frame)
+        values, outcome = weighted_rows(frame, y, sample_weight, self.bad_label, by_label=frame is X)
         if isinstance(own.special_values, dict):
-            codes = dict.fromkeys(values, ()) | {find_column(name, values, "special_values"): listed for name, listed in own.special_values.items()}
+            codes = dict.fromkeys(values, ()) | {
+                find_column(name, values, "special_values"): listed for name, listed in own.special_values.items()
+            }
         else:
             codes = dict.fromkeys(values, own.special_values)
         self.settings_ = settings.by_feature(codes, "overrides")
@@ -114,7 +114,7 @@ class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         def fit_one(name: str) -> Bins:
             return fit_bins(to_column(values[name]), outcome, self.settings_[name], own.pure_bins)
 
-        self._fitted_on_frame = frame is X or isinstance(X, pd.DataFrame)
+        self._fitted_on_frame = frame is X
         self.bins_ = dict(zip(values, on_all_cores(fit_one, list(values), _threads(len(frame) * 10)), strict=True))
         self._evidence = {name: weigh(bins, own.pure_bins) for name, bins in self.bins_.items()}
         self.iv_ = pd.Series([each.total_iv for each in self._evidence.values()], frame.columns, name="iv")
@@ -159,7 +159,10 @@ class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def unseen_counts(self, X: Any) -> "pd.Series[int]":
         """For each feature, how many of X's values `transform` gives the `unseen` policy."""
         _, values, names = self._fitted_values(X)
-        counts = [int(bins.untrusted[_slots(bins, cells)].sum()) for bins, cells in zip(self.bins_.values(), values, strict=True)]
+        counts = [
+            int(bins.untrusted[_slots(bins, cells)].sum())
+            for bins, cells in zip(self.bins_.values(), values, strict=True)
+        ]
         return pd.Series(counts, names, name="unseen")
 
     def plot(self, feature: str) -> "Figure":
@@ -175,7 +178,9 @@ def _slots(bins: Bins, values: Values) -> Ints:
     if bins.kind == "category":
         return bins.locate(to_labels(values))
     numbers = to_numbers(values)
-    return np.where(False if numbers.unreadable is None else numbers.unreadable, bins.size - 1, bins.locate(numbers.values))
+    return np.where(
+        False if numbers.unreadable is None else numbers.unreadable, bins.size - 1, bins.locate(numbers.values)
+    )
 
 
 def _threads(rows: int) -> int | None:

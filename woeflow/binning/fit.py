@@ -15,7 +15,14 @@ from woeflow.core.outcome import Outcome
 from woeflow.core.settings import Value
 
 # The directions that bad rates may take, with repeats squeezed out.
-_MOVES = {"ascending": ("+",), "descending": ("-",), "monotone": ("+", "-"), "peak": ("+-",), "valley": ("-+",), "auto": ("+-", "-+")}
+_MOVES = {
+    "ascending": ("+",),
+    "descending": ("-",),
+    "monotone": ("+", "-"),
+    "peak": ("+-",),
+    "valley": ("-+",),
+    "auto": ("+-", "-+"),
+}
 
 
 def _bin_holding(bins: Bins, value: Value) -> int:
@@ -25,7 +32,9 @@ def _bin_holding(bins: Bins, value: Value) -> int:
     for slot, group in enumerate(bins.groups):
         if key in map(str.lower, group + (bins.rare if slot == bins.rare_bin else ())):
             return slot
-    raise WoeflowError(f"The override for '{bins.feature}' merges into the bin of {value!r}, but no bin holds that. Name a value that one holds.")
+    raise WoeflowError(
+        f"The override for '{bins.feature}' merges into the bin of {value!r}, but no bin holds that. Name a value that one holds."
+    )
 
 
 def _routes(bins: Bins, settings: FeatureSettings) -> list[int]:
@@ -33,7 +42,9 @@ def _routes(bins: Bins, settings: FeatureSettings) -> list[int]:
     for merge in settings.specials_with:
         codes = [key_of(code) for code in bins.specials]
         if key_of(merge.code) not in codes:
-            raise WoeflowError(f"specials_with of '{bins.feature}' names {merge.code!r}, which is not a special value. List it as one.")
+            raise WoeflowError(
+                f"specials_with of '{bins.feature}' names {merge.code!r}, which is not a special value. List it as one."
+            )
         routes[codes.index(key_of(merge.code))] = _bin_holding(bins, merge.value)
     if settings.missing_with is not None:
         routes[-1] = _bin_holding(bins, settings.missing_with)
@@ -58,7 +69,11 @@ def fit_bins(column: Column, outcome: Outcome, settings: FeatureSettings, pure_b
         if slot != own:
             good[slot], bad[slot] = good[slot] + good[own], bad[slot] + bad[own]
             good[own] = bad[own] = 0.0
-        elif settings.method == "optimal" and good[own] + bad[own] and are_scarce(good[own] + bad[own], outcome, settings):
+        elif (
+            settings.method == "optimal"
+            and good[own] + bad[own]
+            and are_scarce(good[own] + bad[own], outcome, settings)
+        ):
             thin.append(own)
     by_hand = settings.cuts is not None or (min(routes) < ordinary and (bins.kind == "number" or bins.ordered))
     if by_hand and _breaks_trend(good[:ordinary], bad[:ordinary], settings.trend):

@@ -114,7 +114,12 @@ def grow_tree(good: Floats, bad: Floats, min_rows: float, min_bads: float, leave
             for position in range(start + 1, end):
                 left_bads = bad[position] - bad[start]
                 left = good[position] - good[start] + left_bads
-                if left >= min_rows and rows - left >= min_rows and left_bads >= min_bads and bads - left_bads >= min_bads:
+                if (
+                    left >= min_rows
+                    and rows - left >= min_rows
+                    and left_bads >= min_bads
+                    and bads - left_bads >= min_bads
+                ):
                     excess = left_bads * rows - bads * left
                     if excess * excess > top * left * (rows - left) * rows:
                         gains[leaf] = excess * excess / (left * (rows - left) * rows)

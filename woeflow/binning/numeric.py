@@ -41,4 +41,6 @@ def numeric_bins(column: Floats, outcome: Outcome, settings: FeatureSettings, pu
         cuts = [ordered.cut_after(int(ends[position - 1])) for position in positions]
     good, bad = ladder.between(positions)
     extra_good, extra_bad = zip(*ordered.extras, strict=True)
-    return Bins(settings.feature, "number", (*good, *extra_good, 0.0), (*bad, *extra_bad, 0.0), tuple(cuts), specials=specials)
+    return Bins(
+        settings.feature, "number", (*good, *extra_good, 0.0), (*bad, *extra_bad, 0.0), tuple(cuts), specials=specials
+    )

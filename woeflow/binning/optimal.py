@@ -13,7 +13,13 @@ from woeflow.binning.settings import Limits, PureBins, Trend
 EXACT_STEPS = 64
 _TREE_LEAVES = 20
 _QUANTILES = 16
-_SHAPES = {"ascending": (1, False), "descending": (-1, False), "peak": (1, True), "valley": (-1, True), "none": (0, False)}
+_SHAPES = {
+    "ascending": (1, False),
+    "descending": (-1, False),
+    "peak": (1, True),
+    "valley": (-1, True),
+    "none": (0, False),
+}
 # A shape this close to the leader at the first candidates could still overtake it when refined.
 _CONTENDER_SHARE = 0.8
 
@@ -29,18 +35,20 @@ def chi2_limit(p_value: float | None) -> float:
     return 0.0 if p_value is None else NormalDist().inv_cdf(p_value / 2) ** 2
 
 
-def turn_limit(min_share: float) -> float:
+def turn_limit(min_share: float, steps: int) -> float:
     """The gain in chi-square that a peak or valley gets from pure noise less than 1 time in 20.
 
-    Smaller bins give the search more places to find noise in. tests/test_binning_optimal.py checks the rate.
+    Found by simulation: more steps and smaller bins give the search more places to find noise in.
     """
-    return 4.0 + 2.0 * log(1 / max(min_share, 0.001))
+    return min(0.5 + 3.4 * log(steps), 2 + 6 * log(1 / max(min_share, 0.001)))
 
 
 def tree_positions(ladder: Ladder, limits: Limits, most_leaves: int) -> list[int]:
     leaves = np.zeros((most_leaves, 3), np.int64)
     min_bads = limits.min_bads / ladder.outcome.scales[1] * (1 - 1e-9)
-    count = grow_tree(ladder.good, ladder.bad, ladder.rows_in(limits.min_share), min_bads, leaves, np.zeros(most_leaves))
+    count = grow_tree(
+        ladder.good, ladder.bad, ladder.rows_in(limits.min_share), min_bads, leaves, np.zeros(most_leaves)
+    )
     return sorted(leaves[1:count, 0].tolist())
 
 
@@ -75,7 +83,9 @@ class Search:
         states = (len(at), len(at), 2, min(self._limits.max_bins, len(at)))
         chosen = np.empty(len(at), np.int64)
         workspace = np.empty(states), np.empty(states, np.int32), np.empty((len(at), len(at), 5))
-        iv, cuts = best_partition(at, self._ladder.good, self._ladder.bad, self._rules, *_SHAPES[shape], *workspace, chosen)
+        iv, cuts = best_partition(
+            at, self._ladder.good, self._ladder.bad, self._rules, *_SHAPES[shape], *workspace, chosen
+        )
         return Solution(iv, chosen[:cuts][::-1].tolist(), shape)
 
     def _refine(self, solution: Solution) -> Solution:
@@ -93,7 +103,7 @@ class Search:
         refined = [self._refine(found) if found.iv >= bar else found for found in first]
         return max(refined, key=lambda found: round(found.iv, 11))
 
-    def best(self, trend: Trend, turn_chi2: float | None = None) -> Solution:
+    def best(self, trend: Trend) -> Solution:
         if trend in _SHAPES:
             return self._best_of(trend)
         straight = self._best_of("ascending", "descending")
@@ -101,7 +111,7 @@ class Search:
             return straight
         outcome = self._ladder.outcome
         goods, bads = outcome.goods * outcome.scales[0], outcome.bads * outcome.scales[1]
-        chi2 = turn_limit(self._limits.min_share) if turn_chi2 is None else turn_chi2
+        chi2 = turn_limit(self._limits.min_share, self._ladder.steps)
         needed = straight.iv + chi2 * (1 / goods + 1 / bads)
         turning = self._best_of("peak", "valley", to_beat=needed)
         return turning if turning.iv > needed else straight

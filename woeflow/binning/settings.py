@@ -19,7 +19,7 @@ Unseen = Literal["average", "riskiest"]
 class Limits(Settings):
     method: Method = "optimal"
     max_bins: int = Field(8, ge=1, le=100)
-    min_share: float = Field(0.05, ge=0, le=0.5)
+    min_share: float = Field(0.03, ge=0, le=0.5)
     trend: Trend = "auto"
     min_bads: float = Field(0, ge=0)
     max_p_value: float | None = Field(None, gt=0, le=1)
@@ -69,7 +69,9 @@ class FeatureSettings(Limits):
 class BinSettings(Limits):
     overrides: Many[FeatureSettings] = ()
 
-    def by_feature(self, special_values: Mapping[str, Iterable[Value]], key: str = "bin.overrides") -> dict[str, FeatureSettings]:
+    def by_feature(
+        self, special_values: Mapping[str, Iterable[Value]], key: str = "bin.overrides"
+    ) -> dict[str, FeatureSettings]:
         """The settings of each feature named in `special_values`."""
         own: dict[str, dict[str, Any]] = {}
         for override in self.overrides:

@@ -21,5 +21,7 @@ def bin_sample(sample: Sample, schema: Schema, settings: BinSettings, pure_bins:
     by_feature = settings.by_feature({feature.name: feature.special_values for feature in schema.features})
     batches = [[by_feature[name] for name in names] for names in sample.batches(schema.feature_names)]
     fitted = share_out(partial(_fit_batch, sample, pure_bins), batches, "Binning")
-    own_trend = [str(match_column(each.feature, by_feature)) for each in settings.overrides if "trend" in each.model_fields_set]
+    own_trend = [
+        str(match_column(each.feature, by_feature)) for each in settings.overrides if "trend" in each.model_fields_set
+    ]
     return Binning({bins.feature: bins for batch in fitted for bins in batch}, by_feature, pure_bins, tuple(own_trend))

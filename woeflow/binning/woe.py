@@ -55,7 +55,16 @@ def table_rows(bins: Bins, evidence: Evidence) -> Iterator[dict[str, Any]]:
     for slot in bins.shown:
         good, bad = bins.good[slot], bins.bad[slot]
         rate = bad / (good + bad) if good + bad else np.nan
-        figures = (good + bad, bad, good, rate, bad / bads, good / goods, float(evidence.woe[slot]), float(evidence.iv[slot]))
+        figures = (
+            good + bad,
+            bad,
+            good,
+            rate,
+            bad / bads,
+            good / goods,
+            float(evidence.woe[slot]),
+            float(evidence.iv[slot]),
+        )
         yield dict(zip(TABLE_COLUMNS, (bins.feature, bins.labels[slot], *figures), strict=True))
 
 

@@ -16,11 +16,12 @@ Cells: TypeAlias = pa.Array | pa.ChunkedArray
 # By exact spelling: "none" in lower case is more often a category than a blank.
 BLANKS = (
     *("", "NA", "N/A", "n/a", "na", "N.A.", "n.a.", "#N/A", "#NA", "<NA>", "NaN", "nan", "NAN"),
-    *("NULL", "null", "Null", "(null)", "None", "\\N", "?", ".", "-", "--", "—", "–"),  # noqa: RUF001
+    *("NULL", "null", "Null", "(null)", "None", "\\N", "?", ".", "-", "--", "—", "–"),
 )
+_BLANK_SET = frozenset(BLANKS)
 _CURRENCY = r"\p{Sc}|US\$|R\$|HK\$|NT\$|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|PLN|SEK|CAD|AUD|kr\.?|zł|Kč|元|円|руб\.?"
-_WITH_POINT = r"^[+-]?(\d{1,3}(,\d{2,3})*,\d{3}|\d*)(\.\d*)?([eE][+-]?\d+)?$"
-_WITH_COMMA = r"^[+-]?(\d{1,3}(\.\d{3})+|\d*)(,\d*)?([eE][+-]?\d+)?$"
+_WITH_POINT = r"^[+-]?([1-9]\d{0,2}(,\d{2,3})*,\d{3}|\d*)(\.\d*)?([eE][+-]?\d+)?$"
+_WITH_COMMA = r"^[+-]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?([eE][+-]?\d+)?$"
 _EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 
 
@@ -38,9 +39,12 @@ def as_text(cells: Cells) -> Cells:
     return pc.if_else(pc.is_in(text, pa.array(BLANKS)), pa.scalar(None, pa.string()), text)
 
 
+def without_blanks(labels: Labels) -> Labels:
+    return Labels(labels.codes, ["" if name in _BLANK_SET else name for name in labels.names])
+
+
 def read_labels(cells: Cells) -> Labels:
-    labels = Labels.from_arrow(cells)
-    return Labels(labels.codes, ["" if name in BLANKS else name for name in labels.names])
+    return without_blanks(Labels.from_arrow(cells))
 
 
 @dataclass(frozen=True)
@@ -85,11 +89,11 @@ def read_written_numbers(cells: Cells, decimal: DecimalMark, fraction: bool = Fa
     percent = np.zeros(len(text), bool)
     if not (blank | _matches(text, r"^-?[\d.,]+$")).all():
         text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), _CURRENCY, "")
-        text = pc.replace_substring_regex(pc.utf8_trim_whitespace(text), r"(\d)[ '’](\d{3})", r"\1\2")  # noqa: RUF001
-        text = pc.replace_substring_regex(text, r"(\d)[ '’](\d{3})", r"\1\2")  # noqa: RUF001
+        text = pc.replace_substring_regex(pc.utf8_trim_whitespace(text), r"(\d)[ '’](\d{3})", r"\1\2")
+        text = pc.replace_substring_regex(text, r"(\d)[ '’](\d{3})", r"\1\2")
         percent = _matches(text, r"%\)?$")
         text = pc.replace_substring_regex(text, r"\s*%(\)?)$", r"\1")
-        text = pc.replace_substring_regex(text, r"^\(\s*(.*?)\s*\)$|^(.*\d)-$|^[-−–]\s*(.*)$", r"-\1\2\3")  # noqa: RUF001
+        text = pc.replace_substring_regex(text, r"^\(\s*(.*?)\s*\)$|^(.*\d)-$|^[-−–]\s*(.*)$", r"-\1\2\3")
     either = _matches(text, _EITHER)
     point = _matches(text, _WITH_POINT) & ~(either & (decimal == ","))
     comma = _matches(text, _WITH_COMMA) & ~(either & (decimal == "."))

@@ -116,7 +116,9 @@ def find_column(name: str, columns: Iterable[str], key: str, among: str = "a col
     columns = list(columns)
     found = match_column(name, columns)
     if found is None:
-        raise WoeflowError(f"{key} names '{name}', which is not {among}.{did_you_mean(name, columns) or ' Correct it.'}")
+        raise WoeflowError(
+            f"{key} names '{name}', which is not {among}.{did_you_mean(name, columns) or ' Correct it.'}"
+        )
     return found
 
 
@@ -126,5 +128,7 @@ def require_columns(names: Iterable[str], columns: Iterable[str], where: str) ->
     exact = set(columns)
     found = {name: name if name in exact else match_column(name, columns) for name in names}
     if missing := [f"'{name}'" for name, column in found.items() if column is None]:
-        raise WoeflowError(f"{where} lacks the column{'s' * (len(missing) > 1)} {listing(missing)}. Add or rename what is missing.")
+        raise WoeflowError(
+            f"{where} lacks the column{'s' * (len(missing) > 1)} {listing(missing)}. Add or rename what is missing."
+        )
     return {name: str(column) for name, column in found.items()}

@@ -28,12 +28,21 @@ def _paired(given: Any, frame: pd.DataFrame, name: str, by_label: bool) -> Any:
     if isinstance(given, pd.DataFrame) and given.shape[1] == 1:
         given = given.iloc[:, 0]
     if by_label and isinstance(given, pd.Series) and not given.index.equals(frame.index):
-        if not (given.index.is_unique and len(given) == len(frame) and frame.index.is_unique and frame.index.isin(given.index).all()):
-            raise WoeflowError(f"X and {name} have different indexes. Align them, or pass {name}.to_numpy() to pair rows by position.")
+        if not (
+            given.index.is_unique
+            and len(given) == len(frame)
+            and frame.index.is_unique
+            and frame.index.isin(given.index).all()
+        ):
+            raise WoeflowError(
+                f"X and {name} have different indexes. Align them, or pass {name}.to_numpy() to pair rows by position."
+            )
         given = given.loc[frame.index]
     values = np.asarray(given)
     if values.shape not in ((len(frame),), (len(frame), 1)):
-        raise WoeflowError(f"X has {len(frame):,} rows, but {name} has the shape {values.shape}. Give one value for each row.")
+        raise WoeflowError(
+            f"X has {len(frame):,} rows, but {name} has the shape {values.shape}. Give one value for each row."
+        )
     return values.ravel()
 
 
@@ -49,19 +58,27 @@ def _bad_rows(labels: Any, bad_label: Any) -> Any:
         return labels == max(found)
     is_bad = np.array([key_of(label) == key_of(bad_label) for label in found])
     if len(found) > 2 or not is_bad.any():
-        raise WoeflowError(f"y holds {listing(found)}. It needs two classes; unless they are numbers, name the bad one with bad_label.")
+        raise WoeflowError(
+            f"y holds {listing(found)}. It needs two classes; unless they are numbers, name the bad one with bad_label."
+        )
     return is_bad[codes]
 
 
-def outcome_of(frame: pd.DataFrame, y: Any, sample_weight: Any, bad_label: Any = None, *, by_label: bool = True) -> Outcome:
-    """The greater of two numeric labels is the bad one, unless `bad_label` says otherwise."""
+def weighted_rows(
+    frame: pd.DataFrame, y: Any, sample_weight: Any, bad_label: Any, *, by_label: bool
+) -> tuple[dict[str, Values], Outcome]:
+    """The columns and outcome of the rows whose weight is not 0. The greater of two numeric labels is the bad one by default."""
     if y is None:
         raise WoeflowError("Fitting requires y to be passed, but the target y is None.")
     bad = _bad_rows(_paired(y, frame, "y", by_label), bad_label)
-    weight = None if sample_weight is None else _paired(sample_weight, frame, "sample_weight", by_label).astype(np.float64)
+    weight = (
+        None if sample_weight is None else _paired(sample_weight, frame, "sample_weight", by_label).astype(np.float64)
+    )
     if weight is not None and not (np.isfinite(weight).all() and weight.min() >= 0 and weight.any()):
         raise WoeflowError("Each sample_weight must be a finite number, none negative and not all zero.")
     outcome = Outcome(np.asarray(bad, bool), weight)
     if not outcome.bads or not outcome.goods:
         raise WoeflowError("y has one class only. It needs both goods and bads.")
-    return outcome
+    if weight is not None and not weight.all():
+        return named_values(frame[weight > 0]), outcome[weight > 0]
+    return named_values(frame), outcome

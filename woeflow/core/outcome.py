@@ -14,6 +14,19 @@ def effective_scale(weights: Floats) -> float:
     return float(weights.sum() / np.square(weights).sum()) if weights.any() else 1.0
 
 
+def even_draws(bad: Flags, ids: Ints | None, seed: int) -> Floats:
+    """A random number in [0, 1) for each row, spread evenly within each class; rows of one id share it."""
+    group = np.arange(len(bad)) if ids is None else np.unique(ids, return_inverse=True)[1]
+    size = np.bincount(group)
+    group_is_bad = np.bincount(group, bad) > 0
+    rng = np.random.default_rng(seed)
+    draws = np.empty(len(size))
+    for members in (np.flatnonzero(group_is_bad), np.flatnonzero(~group_is_bad)):
+        order = rng.permutation(members)
+        draws[order] = (np.cumsum(size[order]) - size[order] / 2) / max(size[order].sum(), 1)
+    return np.asarray(draws[group])
+
+
 @dataclass(frozen=True)
 class Outcome:
     bad: Flags
@@ -35,6 +48,10 @@ class Outcome:
         if self.weight is None:
             return self.weights
         return (self.weight * effective_scale(self.weight)).astype(np.float32).astype(np.float64)
+
+    @cached_property
+    def effective_rows(self) -> float:
+        return float(self.effective_weights.sum())
 
     @cached_property
     def bad_rows(self) -> Ints:

@@ -45,7 +45,7 @@ class Params(Settings):
     merge_features: Any = None
     train: Any = None
     scaling: Any = None
-    models: dict[str, Any] = {}
+    models: dict[str, Any] = Field(default_factory=dict)
     evaluate: Any = None
     report: Any = None
 

@@ -23,7 +23,9 @@ def values_of(series: "pd.Series[Any]") -> Values:
 
 def to_labels(values: Values) -> Labels:
     if isinstance(values, pd.Categorical):
-        return Labels(values.codes.astype(np.int32), [label_of(name) for name in values.categories], bool(values.ordered))
+        return Labels(
+            values.codes.astype(np.int32), [label_of(name) for name in values.categories], bool(values.ordered)
+        )
     if isinstance(values, pd.arrays.ArrowExtensionArray):
         return Labels.from_arrow(values.__arrow_array__())
     if len(values) <= _FEW_ROWS or (values.dtype == object and pd.api.types.infer_dtype(values) != "string"):
@@ -54,6 +56,8 @@ def to_numbers(values: Values, decimal: DecimalMark = ".", fraction: bool = Fals
 
 def to_column(values: Values) -> Column:
     """Numbers or labels, as the dtype says."""
-    if values.dtype.kind in "fiumM" or (values.dtype == object and pd.api.types.infer_dtype(values) in _NUMERIC_OBJECTS):
+    if values.dtype.kind in "fiumM" or (
+        values.dtype == object and pd.api.types.infer_dtype(values) in _NUMERIC_OBJECTS
+    ):
         return to_numbers(values).values
     return to_labels(values).distinct()

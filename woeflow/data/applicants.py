@@ -37,7 +37,9 @@ class Applicants:
     def features_in(self, first_batch: pa.Table) -> list[Feature]:
         """The features with this file's decimal mark, where it shows one; else with that of training."""
         if self._features_here is None:
-            evidence = {each.name: spellings(first_batch[each.name]) for each in self._features if each.kind == "number"}
+            evidence = {
+                each.name: spellings(first_batch[each.name]) for each in self._features if each.kind == "number"
+            }
             table_mark = clear_mark(list(evidence.values()))
 
             def mark(feature: Feature) -> DecimalMark:

@@ -70,13 +70,17 @@ def read_dates(column: str, cells: Cells, date_format: str | None) -> NDArray[np
             try:
                 parsed = pd.to_datetime(texts, format=date_format, errors="coerce", utc=True)
             except ValueError as error:
-                raise WoeflowError(f"data.date_format is not a date format: {error}. Write one like '%d/%m/%Y'.") from None
+                raise WoeflowError(
+                    f"data.date_format is not a date format: {error}. Write one like '%d/%m/%Y'."
+                ) from None
         else:
             year_last = texts.str.fullmatch(_YEAR_LAST).astype(bool) & _day_comes_first(column, labels.names)
             texts = texts.map(_standard)
             parsed = pd.to_datetime(texts.mask(year_last), format="mixed", errors="coerce", utc=True)
             if year_last.any():  # Apart, because `dayfirst` also turns year-month-day around.
-                parsed[year_last] = pd.to_datetime(texts[year_last], format="mixed", dayfirst=True, errors="coerce", utc=True)
+                parsed[year_last] = pd.to_datetime(
+                    texts[year_last], format="mixed", dayfirst=True, errors="coerce", utc=True
+                )
     days = parsed.dt.tz_localize(None).to_numpy().astype("datetime64[D]")
     if np.isnat(days).any():
         row = int(np.argmax(labels.spread(np.isnat(days), False, bool))) + 1

@@ -66,8 +66,11 @@ def find_header(file: str, rows: Sequence[Sequence[str]], expected: Collection[s
 def _is_second_header(below: Sequence[Sequence[str]]) -> bool:
     words = [cell for cell in _filled(below[0]) if len(cell) > 4 or cell.lower() not in "n/a nan na null none ? --"]
     numbers_below = min(_number_count(row) for row in below[1:20])
-    return _number_count(below[0]) == 0 and numbers_below >= 2 and len(words) == len(_filled(below[0])) and not any(
-        character.isdigit() and not any(map(str.isalpha, cell)) for cell in words for character in cell
+    return (
+        _number_count(below[0]) == 0
+        and numbers_below >= 2
+        and len(words) == len(_filled(below[0]))
+        and not any(character.isdigit() and not any(map(str.isalpha, cell)) for cell in words for character in cell)
     )
 
 

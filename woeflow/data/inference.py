@@ -17,6 +17,7 @@ from woeflow.data.names import says_id, says_personal
 IDENTIFIER = "an identifier"
 _ROWS_FOR_SPELLINGS = 2_000
 _FEW_VALUES = 20
+_FEW_NAMES = 3
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,14 @@ def _numbers_identify(name: str, values: Floats, table_rows: int) -> str | None:
     if distinct == len(values):
         span, steps = np.ptp(values), np.diff(values)
         in_order = bool((steps > 0).all() or (steps < 0).all())
-        if not says_id(name) and (span < 1.1 * table_rows or (in_order and span < 10 * table_rows) or UNNAMED.fullmatch(name) and in_order):
+        if not says_id(name) and (
+            span < 1.1 * table_rows or (in_order and span < 10 * table_rows) or (UNNAMED.fullmatch(name) and in_order)
+        ):
             return "a row number"
     same_length = values.min() >= 1e9 and values.max() < 10 * values.min()
-    if (says_id(name) and distinct > 0.1 * len(values) and distinct > _FEW_VALUES) or (same_length and distinct > 0.9 * len(values)):
+    if (says_id(name) and distinct > 0.1 * len(values) and distinct > _FEW_VALUES) or (
+        same_length and distinct > 0.9 * len(values)
+    ):
         return IDENTIFIER
     return None
 
@@ -70,6 +75,8 @@ def _as_categories(name: str, cells: Cells, remark: str | None = None) -> Findin
     filled = rows[:-1].sum()
     if np.count_nonzero(rows) <= 1:
         return Finding(set_aside="constant")
+    if says_personal(name) and len(labels.names) > _FEW_NAMES:
+        return Finding(set_aside="a name or address")
     recurring = rows[:-1][rows[:-1] >= 10].sum()
     if len(labels.names) > _FEW_VALUES:
         if says_id(name) and len(labels.names) > 0.1 * filled:
@@ -80,7 +87,7 @@ def _as_categories(name: str, cells: Cells, remark: str | None = None) -> Findin
     return Finding(Feature(name, "category"), remark=remark)
 
 
-def _are_codes(cells: Cells) -> bool:
+def are_codes(cells: Cells) -> bool:
     """Whether digits must stay text, to keep their leading zeros or their last places."""
     if pa.types.is_integer(cells.type):
         return bool((pc.max(cells).as_py() or 0) > 2**53)
@@ -94,13 +101,11 @@ def infer(
     if kind == "category":
         return Finding(Feature(name, "category"))
     if kind is None:
-        if says_personal(name):
-            return Finding(set_aside="a name or address")
         if look_like_dates(cells):
             return Finding(set_aside="a raw date")
         if pa.types.is_binary(cells.type) or pa.types.is_duration(cells.type):
             return Finding(set_aside="neither numbers nor text")
-        if pa.types.is_boolean(cells.type) or _are_codes(cells):
+        if pa.types.is_boolean(cells.type) or are_codes(cells):
             return _as_categories(name, cells)
     evidence = spellings(cells)
     numbers = read_numbers(cells, clear_mark([evidence]) or table_mark or ".")
@@ -113,7 +118,9 @@ def infer(
         if words > 0.1 * (words + len(values)):
             kinds_of_word = len(pc.unique(as_text(cells.filter(numbers.unreadable))))
             if distinct <= _FEW_VALUES or kinds_of_word > distinct / 2:
-                remark = f"'{name}' mixes numbers and words, and is read as text. If it is numeric, list it in data.numeric."
+                remark = (
+                    f"'{name}' mixes numbers and words, and is read as text. If it is numeric, list it in data.numeric."
+                )
                 return _as_categories(name, cells, remark if len(values) > 0.1 * words else None)
         if distinct == 1 and len(values) == len(cells):
             return Finding(set_aside="constant")
@@ -122,5 +129,7 @@ def infer(
     # Cells past the first few may be the only ones that show the mark, or that need one.
     fuller = numbers if numbers.unreadable is not None else evidence
     mark = choose_mark(name, replace(fuller, ambiguous=fuller.ambiguous or evidence.ambiguous), table_mark, separator)
-    fraction = not numbers.percent and len(values) > 0 and bool(np.mean(np.abs(values) <= 1) > 0.9 and (values % 1).any())
+    fraction = (
+        not numbers.percent and len(values) > 0 and bool(np.mean(np.abs(values) <= 1) > 0.9 and (values % 1).any())
+    )
     return Finding(Feature(name, "number", mark, fraction))

@@ -31,3 +31,7 @@ def says_personal(name: str) -> bool:
 
 def says_protected(name: str) -> bool:
     return bool(_PROTECTED.search(_words(name)))
+
+
+def says_borrower(name: str) -> bool:
+    return bool(re.search("cust|client|member|borrower|user|person|客户|用户", name, re.IGNORECASE))

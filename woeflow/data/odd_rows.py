@@ -19,7 +19,9 @@ def split_rows(text: str, separator: str) -> Iterator[list[str]]:
 
 
 class OddRows:
-    def __init__(self, file: str, columns: list[str], separator: str, rows_above_data: int, dropped: Counter[str]) -> None:
+    def __init__(
+        self, file: str, columns: list[str], separator: str, rows_above_data: int, dropped: Counter[str]
+    ) -> None:
         self._file, self._columns, self._separator = file, columns, separator
         self._rows_above_data, self._dropped = rows_above_data, dropped
         self._waiting: deque[tuple[int, str]] = deque()
@@ -40,7 +42,9 @@ class OddRows:
         numbers = np.setdiff1d(np.arange(first, self._rows_passed + 1), list(odd), assume_unique=True)
         above = int(numbers.searchsorted(self._rows_above_data, "right"))
         loans = {
-            number: cells for number, text in odd.items() if number > self._rows_above_data and (cells := self._loan(number, text, closing))
+            number: cells
+            for number, text in odd.items()
+            if number > self._rows_above_data and (cells := self._loan(number, text, closing))
         }
         if not loans:
             return block.slice(above)

@@ -76,10 +76,14 @@ def _sha256(path: Path) -> str:
 
 
 def summarise(path: Path, found: Survey, unreadable: Counter[str], sha256: str) -> Summary:
-    return Summary(path.name, sha256, len(found.sample), found.sizes, dict(found.left_out), dict(unreadable), tuple(found.remarks))
+    return Summary(
+        path.name, sha256, len(found.sample), found.sizes, dict(found.left_out), dict(unreadable), tuple(found.remarks)
+    )
 
 
-def prepare(data: DataSettings, split: SplitSettings, seed: int, declined: Sequence[Path], folder: Path) -> tuple[Schema, Summary]:
+def prepare(
+    data: DataSettings, split: SplitSettings, seed: int, declined: Sequence[Path], folder: Path
+) -> tuple[Schema, Summary]:
     """Write the samples into the empty `folder`."""
     path, folder = Path(data.path), folder.resolve()
     source = open_table(path, data, [data.target])
@@ -110,7 +114,9 @@ def describe(schema: Schema, summary: Summary) -> str:
         if names := [feature.name for feature in schema.features if feature.kind == kind]:
             lines.append(f"  {title} features ({len(names):,}): {listing(names, 30)}")
     for reason in dict.fromkeys(schema.set_aside.values()):
-        lines.append(f"  Set aside ({reason}): {listing((name for name, why in schema.set_aside.items() if why == reason), 30)}")
+        lines.append(
+            f"  Set aside ({reason}): {listing((name for name, why in schema.set_aside.items() if why == reason), 30)}"
+        )
     lines += [
         f"  Note: '{name}' is numeric; {count:,} of its cells hold no number and count as blank. To keep them, list it in data.categorical."
         for name, count in summary.unreadable.items()

@@ -72,7 +72,9 @@ def without_clutter(file: str, tables: Iterable[pa.Table], dropped: Counter[str]
             held = table
     if held is not None:
         last = [column[-1].as_py() for column in held.columns]
-        if is_total([cell for cell in last if isinstance(cell, str) and not cell[:1].isdigit()][:1]) and _stands_out(held, last):
+        if is_total([cell for cell in last if isinstance(cell, str) and not cell[:1].isdigit()][:1]) and _stands_out(
+            held, last
+        ):
             dropped["totals row"] += 1
             held = held.slice(0, len(held) - 1)
         yield held

@@ -8,6 +8,7 @@ from typing import Protocol
 
 import pyarrow as pa
 
+from woeflow.core.cells import Cells, as_text
 from woeflow.core.console import progress
 from woeflow.core.errors import WoeflowError
 from woeflow.data.parquet import ParquetFiles
@@ -49,6 +50,13 @@ def open_table(
     if suffix in (".arff", ".json", ".jsonl", ".sav", ".dta", ".sas7bdat", ".pdf"):
         raise WoeflowError(f"{path}: {suffix} files are not read. Save the table as CSV, Excel or Parquet.")
     return TextFile(path, settings, expected, [*UNICODE, trained_encoding] if trained_encoding else None)
+
+
+def joined(arrays: list[Cells]) -> pa.ChunkedArray:
+    """One column from its pieces, whose types can differ from file to file."""
+    if len({array.type for array in arrays}) > 1:
+        arrays = [as_text(array) for array in arrays]
+    return pa.chunked_array([chunk for array in arrays for chunk in array.chunks], arrays[0].type)
 
 
 @dataclass(frozen=True)

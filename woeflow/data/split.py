@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from woeflow.core.columns import Flags, Floats, Ints, Labels, key_of
+from woeflow.core.columns import Flags, Ints, Labels, key_of
 from woeflow.core.errors import WoeflowError
+from woeflow.core.outcome import even_draws
 from woeflow.core.samples import SCORED_SAMPLES
 from woeflow.core.settings import Settings
 
@@ -27,21 +28,10 @@ class SplitSettings(Settings):
             try:
                 date.fromisoformat(self.oot_from)
             except ValueError:
-                raise ValueError(f"oot_from is '{self.oot_from}'. Write it as year-month-day in quotes: \"2024-01-31\".") from None
+                raise ValueError(
+                    f"oot_from is '{self.oot_from}'. Write it as year-month-day in quotes: \"2024-01-31\"."
+                ) from None
         return self
-
-
-def even_draws(bad: Flags, ids: Ints | None, seed: int) -> Floats:
-    """A random number in [0, 1) for each row, spread evenly within each class; rows of one id share it."""
-    group = np.arange(len(bad)) if ids is None else np.unique(ids, return_inverse=True)[1]
-    size = np.bincount(group)
-    group_is_bad = np.bincount(group, bad) > 0
-    rng = np.random.default_rng(seed)
-    draws = np.empty(len(size))
-    for members in (np.flatnonzero(group_is_bad), np.flatnonzero(~group_is_bad)):
-        order = rng.permutation(members)
-        draws[order] = (np.cumsum(size[order]) - size[order] / 2) / max(size[order].sum(), 1)
-    return np.asarray(draws[group])
 
 
 def _named_samples(column: str, labels: Labels, kept: Flags) -> Ints:

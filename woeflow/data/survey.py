@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ from woeflow.core import samples
 from woeflow.core.cells import Cells, as_text, read_labels, read_numbers
 from woeflow.core.columns import Flags, Floats, Ints
 from woeflow.core.errors import WoeflowError
-from woeflow.core.outcome import Outcome
+from woeflow.core.outcome import Outcome, even_draws
 from woeflow.core.parallel import on_all_cores, share_out
 from woeflow.core.schema import Origin, SampleSize, Schema
 from woeflow.data import target as outcomes
@@ -21,8 +22,8 @@ from woeflow.data.dates import read_dates
 from woeflow.data.inference import Finding, clear_mark, infer, spellings
 from woeflow.data.roles import Roles, resolve_roles
 from woeflow.data.settings import DataSettings
-from woeflow.data.source import Piece, Source
-from woeflow.data.split import TEST, TRAIN, SplitSettings, assign_samples, even_draws
+from woeflow.data.source import Piece, Source, joined
+from woeflow.data.split import TEST, TRAIN, SplitSettings, assign_samples
 
 MIN_TRAINING_ROWS_PER_CLASS = 20
 _CELLS_TO_INFER_FROM = 2_000_000
@@ -39,13 +40,6 @@ class Survey:
     sizes: dict[str, SampleSize]
     left_out: Counter[str]
     remarks: list[str]
-
-
-def _joined(arrays: list[Cells]) -> pa.ChunkedArray:
-    """One column from its pieces, whose types can differ from file to file."""
-    if len({array.type for array in arrays}) > 1:
-        arrays = [as_text(array) for array in arrays]
-    return pa.chunked_array([chunk for array in arrays for chunk in array.chunks], arrays[0].type)
 
 
 def _read_keys(names: list[str], piece: Piece) -> pa.Table:
@@ -99,7 +93,7 @@ def _infer_columns(
         for piece, span in zip(pieces, piece_rows, strict=True)
     ]
     tables = list(share_out(partial(_read_rows, names), tasks, "Looking at the columns"))
-    cells = {name: _joined([table[name] for table in tables]).combine_chunks() for name in names}
+    cells = {name: joined([table[name] for table in tables]).combine_chunks() for name in names}
     table_mark = data.decimal or clear_mark(on_all_cores(spellings, list(cells.values())))
 
     def finding(name: str) -> Finding:
@@ -110,13 +104,17 @@ def _infer_columns(
 
 def _schema(source: Source, origin: Origin, roles: Roles, findings: dict[str, Finding]) -> Schema:
     features = tuple(
-        replace(found.feature, special_values=roles.special_values[name]) for name, found in findings.items() if found.feature
+        replace(found.feature, special_values=roles.special_values[name])
+        for name, found in findings.items()
+        if found.feature
     )
     if not features:
         raise WoeflowError(f"{source.path} has no column that can be a feature. Check data.exclude and data.separator.")
     reasons = roles.set_aside | {name: found.set_aside for name, found in findings.items() if found.set_aside}
     columns = tuple(name for name in source.columns if name != roles.target)
-    return Schema(origin, columns, features, {name: reasons[name] for name in columns if name in reasons}, roles.protected)
+    return Schema(
+        origin, columns, features, {name: reasons[name] for name in columns if name in reasons}, roles.protected
+    )
 
 
 def survey(source: Source, pieces: Sequence[Piece], data: DataSettings, split: SplitSettings, seed: int) -> Survey:
@@ -125,15 +123,18 @@ def survey(source: Source, pieces: Sequence[Piece], data: DataSettings, split: S
     ends = np.cumsum([0, *map(len, tables)]).tolist()
     if not ends[-1]:
         raise WoeflowError(f"{source.path} has a header but no rows. Export the table again.")
-    piece_rows = [slice(start, end) for start, end in zip(ends, ends[1:], strict=False)]
-    keys = {name: _joined([table[name] for table in tables]) for name in roles.keys}
+    piece_rows = [slice(start, end) for start, end in pairwise(ends)]
+    keys = {name: joined([table[name] for table in tables]) for name in roles.keys}
 
     labels = read_labels(keys[roles.target]).distinct()
     target = outcomes.choose_target(roles.target, labels, data)
     meaning = outcomes.classify(target, labels)
     bad, kept = meaning == outcomes.BAD, meaning <= outcomes.BAD
     left_out = source.dropped + Counter(
-        {"no outcome": int((meaning == outcomes.BLANK).sum()), "outcome neither bad nor good": int((meaning == outcomes.OTHER).sum())}
+        {
+            "no outcome": int((meaning == outcomes.BLANK).sum()),
+            "outcome neither bad nor good": int((meaning == outcomes.OTHER).sum()),
+        }
     )
     weights = None if roles.weight is None else read_weights(roles.weight, keys[roles.weight], kept, data.decimal)
     dates = None if roles.date is None else read_dates(roles.date, keys[roles.date], data.date_format)
@@ -162,7 +163,9 @@ def survey(source: Source, pieces: Sequence[Piece], data: DataSettings, split: S
     findings = _infer_columns(source, pieces, piece_rows, training, roles, data)
     remarks = [found.remark for found in findings.values() if found.remark]
     if ids is not None and (shared := int(np.isin(ids[sample >= TEST], ids[training]).sum())):
-        remarks.append(f"{shared:,} test or out-of-time rows share an id with training rows, as split.column or split.oot_from placed them.")
+        remarks.append(
+            f"{shared:,} test or out-of-time rows share an id with training rows, as split.column or split.oot_from placed them."
+        )
     facts = {samples.BAD: bad, samples.DRAW: draws, samples.WEIGHT: weights, samples.DATE: dates}
     return Survey(
         _schema(source, Origin(target, roles.id, roles.weight, source.encoding), roles, findings),

@@ -27,7 +27,7 @@ from woeflow.data.settings import ReadSettings
 
 UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 # What spreadsheets and lending systems write. Among all known encodings, short files match oddities.
-_USUAL_ENCODINGS = [*UNICODE, "cp1252", "gb18030", "big5", "cp932", "cp949", "cp1251", "cp1250"]
+_USUAL_ENCODINGS = [*UNICODE, "cp1252", "gb18030", "big5", "cp932", "cp949", "cp1251"]
 _SEPARATORS = "\t;|, "
 _HEAD_BYTES = 2**21
 _HEAD_ROWS = 200
@@ -95,7 +95,9 @@ def _likeliest_separator(text: str) -> str:
 
 
 class TextFile:
-    def __init__(self, path: Path, settings: ReadSettings, expected: Collection[str], encodings: list[str] | None) -> None:
+    def __init__(
+        self, path: Path, settings: ReadSettings, expected: Collection[str], encodings: list[str] | None
+    ) -> None:
         self.path = path
         self.dropped: Counter[str] = Counter()
         with _opened(path) as stream:
@@ -109,7 +111,9 @@ class TextFile:
         if not whole and len(rows) < _HEAD_ROWS:
             rows.pop()  # It was cut short.
             if not rows:
-                raise WoeflowError(f"{path} has a first line of over {_HEAD_BYTES:,} bytes, the limit. Export fewer columns.")
+                raise WoeflowError(
+                    f"{path} has a first line of over {_HEAD_BYTES:,} bytes, the limit. Export fewer columns."
+                )
         header = find_header(str(path), rows, expected, settings.header_row)
         names = rows[header] if header >= 0 else []
         while names and not names[-1].strip():
@@ -152,7 +156,10 @@ class TextFile:
                     use_threads=False,  # Only then are odd rows numbered.
                 ),
                 pa_csv.ParseOptions(
-                    delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=odd_rows.note
+                    delimiter=self.separator,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=odd_rows.note,
                 ),
                 pa_csv.ConvertOptions(column_types=dict.fromkeys(self.columns, pa.string())),
             )
@@ -170,4 +177,6 @@ class TextFile:
         """Arrow keeps the quotes of a cell that starts with a space."""
         if not self._spaces_before_quotes:
             return block
-        return pa.table([pc.replace_substring_regex(cells, r'^ +"(.*)"$', r"\1") for cells in block.columns], self.columns)
+        return pa.table(
+            [pc.replace_substring_regex(cells, r'^ +"(.*)"$', r"\1") for cells in block.columns], self.columns
+        )

@@ -63,7 +63,9 @@ class Workbook:
             _check_size(path)
             rows = _sheet_rows(path, settings.sheet, expected)
         except (CalamineError, zipfile.BadZipFile):
-            raise WoeflowError(f"{path} is damaged, has a password or is not a workbook. Save it again, or as CSV.") from None
+            raise WoeflowError(
+                f"{path} is damaged, has a password or is not a workbook. Save it again, or as CSV."
+            ) from None
         head = [list(map(label_of, row)) for row in rows[:_HEAD_ROWS]]
         header = find_header(str(path), head, expected, settings.header_row)
         self.columns = column_names(str(path), head[header] if header >= 0 else [], len(rows[0]) if rows else 0)

@@ -10,8 +10,13 @@ from woeflow.core.columns import Floats, Ints
 from woeflow.core.outcome import Outcome
 
 
+def upper_p(z: float) -> float:
+    """The chance that a standard normal exceeds `z`."""
+    return erfc(z / sqrt(2)) / 2
+
+
 def two_sided_p(z: float) -> float:
-    return erfc(abs(z) / sqrt(2))
+    return 2 * upper_p(abs(z))
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,9 @@ class Ranking:
     def at_decline_rates(self, rates: Floats) -> tuple[Floats, Floats]:
         """The shares of goods and of bads among the riskiest `rates` of all rows."""
         declined = np.append(0, np.cumsum(self.good + self.bad)) / (self.outcome.goods + self.outcome.bads)
-        return np.interp(rates, declined, np.append(0, self.goods_caught)), np.interp(rates, declined, np.append(0, self.bads_caught))
+        return np.interp(rates, declined, np.append(0, self.goods_caught)), np.interp(
+            rates, declined, np.append(0, self.bads_caught)
+        )
 
     def placements(self) -> Floats:
         """DeLong's components: for each row, the share of the other class that it is ranked rightly against."""

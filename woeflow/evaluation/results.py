@@ -68,22 +68,34 @@ def metrics_of(ranking: Ranking, cutoff: float) -> dict[str, float]:
     return {name: round(value, 6) for name, value in figures.items()}
 
 
-def _sample_result(log_odds: Floats, outcome: Outcome, cutoff: float, champion: tuple[float, Floats] | None) -> SampleResult:
+def _sample_result(
+    log_odds: Floats, outcome: Outcome, cutoff: float, champion: tuple[float, Floats] | None
+) -> SampleResult:
     ranking = Ranking.of(log_odds, outcome)
     placements = ranking.placements()
     gap_error = p_value = None
     if champion is not None:
         gap_error = round(delong_error(placements - champion[1], outcome), 9)
         p_value = float(f"{two_sided_p((ranking.auc - champion[0]) / gap_error):.4g}") if gap_error else 1.0
-    roc, goods, bads = (tuple(curve.round(6).tolist()) for curve in (ranking.roc(GRID), *ranking.at_decline_rates(GRID)))
-    return SampleResult(metrics_of(ranking, cutoff), round(delong_error(placements, outcome), 9), roc, goods, bads, gap_error, p_value)
+    roc, goods, bads = (
+        tuple(curve.round(6).tolist()) for curve in (ranking.roc(GRID), *ranking.at_decline_rates(GRID))
+    )
+    return SampleResult(
+        metrics_of(ranking, cutoff), round(delong_error(placements, outcome), 9), roc, goods, bads, gap_error, p_value
+    )
 
 
-def evaluate(models: Mapping[str, Model], predictions: Mapping[str, Predictions], outcomes: Mapping[str, Outcome]) -> Results:
+def evaluate(
+    models: Mapping[str, Model], predictions: Mapping[str, Predictions], outcomes: Mapping[str, Outcome]
+) -> Results:
     """The champion has the best AUC on held-out training rows. A sample with one class has no figures."""
     ranked = sorted(models, key=lambda name: -round(models[name].baseline.auc, 6))
     usable = {sample: outcome for sample, outcome in outcomes.items() if outcome.bads and outcome.goods}
-    best = {sample: Ranking.of(predictions[ranked[0]].by_sample[sample], usable[sample]) for sample in usable if sample != "train"}
+    best = {
+        sample: Ranking.of(predictions[ranked[0]].by_sample[sample], usable[sample])
+        for sample in usable
+        if sample != "train"
+    }
     to_beat = {sample: (ranking.auc, ranking.placements()) for sample, ranking in best.items()}
 
     def result(name: str) -> ModelResult:
@@ -101,8 +113,13 @@ def leaderboard(results: Results) -> str:
     width = max(map(len, ["model", *results.models]))
     samples = [sample for sample in results.models[results.champion].samples if sample != "train"]
     columns = [(sample, metric) for sample in samples for metric in ("auc", "ks")]
-    lines = [f"{'model':<{width}}  validation AUC" + "".join(f"{sample + ' ' + metric.upper():>10}" for sample, metric in columns)]
+    lines = [
+        f"{'model':<{width}}  validation AUC"
+        + "".join(f"{sample + ' ' + metric.upper():>10}" for sample, metric in columns)
+    ]
     for name, result in results.models.items():
         figures = "".join(f"{result.samples[sample].metrics[metric]:>10.4f}" for sample, metric in columns)
-        lines.append(f"{name:<{width}}  {result.validation_auc:>14.4f}{figures}" + "  champion" * (name == results.champion))
+        lines.append(
+            f"{name:<{width}}  {result.validation_auc:>14.4f}{figures}" + "  champion" * (name == results.champion)
+        )
     return "\n".join(lines)

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from woeflow.binning.bins import Bins
+from woeflow.binning.woe import public_labels
 from woeflow.core.columns import Columns, Floats
 from woeflow.models.scaling import Scaling
 
@@ -38,7 +39,9 @@ class Term:
         return ((self.by_slot - self.average) * per_unit).round(10)
 
 
-def _summed(start: float, terms: tuple[Term, ...], columns: Columns, effects: Effects | None, per_unit: float) -> Floats:
+def _summed(
+    start: float, terms: tuple[Term, ...], columns: Columns, effects: Effects | None, per_unit: float
+) -> Floats:
     total = np.full(len(next(iter(columns.values()))), float(start))
     for term in terms:
         slots = term.bins.locate(columns[term.bins.feature]).astype(np.intp)
@@ -95,12 +98,22 @@ class Card:
     def log_odds(self, columns: Columns, effects: Effects | None = None) -> Floats:
         return self.scaling.log_odds(_summed(self.base, self.terms, columns, effects, -1 / self.scaling.factor))
 
-    def rows(self) -> Iterator[dict[str, Any]]:
-        """The card as a table. `Unseen` stands for every value that has no row of its own."""
+    def rows(self, *, public: bool = False) -> Iterator[dict[str, Any]]:
+        """The card as a table. `Unseen` stands for every value that has no row of its own.
+
+        A `public` table has no label that could point to a borrower.
+        """
         yield dict(zip(CARD_COLUMNS, (BASE_POINTS, "", None, None, self.base), strict=True))
         for term in self.terms:
             bins = term.bins
+            labels = public_labels(bins) if public else bins.labels
+            if labels is None:
+                continue
             for slot in [*bins.shown, bins.size - 1]:
                 count = float(bins.counts[slot])
-                figures = (count / float(bins.counts.sum()), bins.bad[slot] / count if count else None, int(term.values[slot]))
-                yield dict(zip(CARD_COLUMNS, (bins.feature, bins.labels[slot], *figures), strict=True))
+                figures = (
+                    count / float(bins.counts.sum()),
+                    bins.bad[slot] / count if count else None,
+                    int(term.values[slot]),
+                )
+                yield dict(zip(CARD_COLUMNS, (bins.feature, labels[slot], *figures), strict=True))

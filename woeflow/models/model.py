@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import Discriminator
 
@@ -14,6 +14,8 @@ from woeflow.models.baseline import Baseline
 from woeflow.models.blend import Blend
 from woeflow.models.scaling import Scaling
 from woeflow.models.trees import Trees
+
+MOST_REASONS = 4
 
 Predictor = Annotated[Additive | Card | Trees | Blend, Discriminator("kind")]
 

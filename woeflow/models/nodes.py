@@ -52,7 +52,9 @@ class Nodes:
         inner, start, own = raw.left >= 0, np.repeat(roots, sizes), np.arange(sum(sizes))
         left, right = np.where(inner, raw.left + start, own), np.where(inner, raw.right + start, own)
         table = np.zeros(len(own), NODE)
-        table["links"] = np.column_stack([np.where(inner, raw.column, 0), left, right, np.where(raw.blank_goes_left, left, right)])
+        table["links"] = np.column_stack(
+            [np.where(inner, raw.column, 0), left, right, np.where(raw.blank_goes_left, left, right)]
+        )
         # Rounded down, so that a 32-bit value falls on the side where the library puts it.
         exact = np.where(inner, np.clip(raw.threshold, -3e38, 3e38), 0)
         rounded = exact.astype(np.float32)
@@ -61,7 +63,10 @@ class Nodes:
         while len(parents := levels[-1][inner[levels[-1]]]):
             levels[-1] = parents
             levels.append(np.concatenate([left[parents], right[parents]]))
-        value, cover = (raw.leaf_value * scale).astype(np.float32).astype(np.float64), np.maximum(raw.cover.astype(np.float32), 1e-30)
+        value, cover = (
+            (raw.leaf_value * scale).astype(np.float32).astype(np.float64),
+            np.maximum(raw.cover.astype(np.float32), 1e-30),
+        )
         for parents in reversed(levels[:-1]):
             low, high = left[parents], right[parents]
             value[parents] = (value[low] * cover[low] + value[high] * cover[high]) / (cover[low] + cover[high])
@@ -78,7 +83,9 @@ class Nodes:
         if self.table.dtype != NODE or self.table.ndim != 1 or not self.roots:
             return False
         links = self.table["links"]
-        return bool(links[:, 0].max() < columns and max(links[:, 1:].max(), *self.roots) < len(links) and min(self.roots) >= 0)
+        return bool(
+            links[:, 0].max() < columns and max(links[:, 1:].max(), *self.roots) < len(links) and min(self.roots) >= 0
+        )
 
     @cached_property
     def _arrays(self) -> tuple[NDArray[Any], ...]:

@@ -42,7 +42,12 @@ def _checksum(manifest: dict[str, Any]) -> str:
 def save_model(model: Model, folder: Path) -> str:
     """Write the folder whole or not at all, and return its checksum."""
     arrays = _Arrays()
-    manifest: dict[str, Any] = {"format": FORMAT, "checksum": "", "files": {}, "model": _adapter().dump_python(model, mode="json", context=arrays)}
+    manifest: dict[str, Any] = {
+        "format": FORMAT,
+        "checksum": "",
+        "files": {},
+        "model": _adapter().dump_python(model, mode="json", context=arrays),
+    }
     with replacing(folder, folder=True) as scratch:
         for name, array in arrays.items():
             np.save(scratch / name, array, allow_pickle=False)
@@ -54,12 +59,16 @@ def save_model(model: Model, folder: Path) -> str:
 
 def read_model(folder: Path) -> Model:
     if not (folder / _MANIFEST).is_file():
-        raise WoeflowError(f"{folder} is not a model folder: it has no {_MANIFEST}. Correct the path, or run `dvc repro` or `dvc pull`.")
+        raise WoeflowError(
+            f"{folder} is not a model folder: it has no {_MANIFEST}. Correct the path, or run `dvc repro` or `dvc pull`."
+        )
     part = _MANIFEST
     try:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         if manifest["format"] > FORMAT:
-            raise WoeflowError(f"{folder} has format {manifest['format']}, and this woeflow reads up to {FORMAT}. Upgrade woeflow.")
+            raise WoeflowError(
+                f"{folder} has format {manifest['format']}, and this woeflow reads up to {FORMAT}. Upgrade woeflow."
+            )
         if manifest["checksum"] != _checksum(manifest):
             raise ValueError
         arrays = {}

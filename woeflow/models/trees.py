@@ -38,7 +38,9 @@ class TreeInput:
         """Numbers as they are, and categories by position."""
         rare = len(self.levels)
         if isinstance(column, Labels):
-            values = column.spread((self._position.get(name.lower(), rare) for name in column.names), rare + 1, np.int32)
+            values = column.spread(
+                (self._position.get(name.lower(), rare) for name in column.names), rare + 1, np.int32
+            )
         else:
             values = np.clip(column, -LARGEST_INPUT, LARGEST_INPUT)
             if self.specials_as_blank:

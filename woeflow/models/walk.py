@@ -12,7 +12,9 @@ Array = NDArray[Any]
 
 
 @njit(nogil=True, cache=True)
-def walk_trees(matrix: Array, links: Array, threshold: Array, value: Array, roots: Array, at: Array, total: Array, credit: Array) -> None:
+def walk_trees(
+    matrix: Array, links: Array, threshold: Array, value: Array, roots: Array, at: Array, total: Array, credit: Array
+) -> None:
     """A block of rows goes down one level at a time, with no branch, so that their memory reads overlap."""
     explain = len(credit) > 0
     for start in range(0, len(matrix), ROWS_PER_BLOCK):

@@ -31,6 +31,7 @@ _STYLE: Any = {
     "axes.titlelocation": "left",
     "axes.titleweight": "bold",
     "grid.color": "#E8EBEE",
+    "xtick.major.pad": 6,
     "xtick.major.size": 0,
     "ytick.major.size": 0,
     "legend.frameon": False,
@@ -69,11 +70,26 @@ def draw(chart: Chart, axes: Axes) -> None:
             left = places - 0.4 + width * next(at for at, each in enumerate(bars) if each is series)
             # One filled outline for all bars, rather than an object for each.
             heights = np.column_stack([np.nan_to_num(series.y), 0 * left]).ravel()[:-1]
-            target.stairs(heights, np.column_stack([left, left + width]).ravel(), fill=True, color=series.color, linewidth=0, label=series.name)
+            target.stairs(
+                heights,
+                np.column_stack([left, left + width]).ravel(),
+                fill=True,
+                color=series.color,
+                linewidth=0,
+                label=series.name,
+            )
         else:
             line = {"line": "-", "dashed": "--", "marked": "-o"}[series.style]
             weight = 1.1 if series.style == "dashed" else 1.6
-            target.plot(places if series.x is None else series.x, series.y, line, color=series.color, linewidth=weight, markersize=3.5, label=series.name)
+            target.plot(
+                places if series.x is None else series.x,
+                series.y,
+                line,
+                color=series.color,
+                linewidth=weight,
+                markersize=3.5,
+                label=series.name,
+            )
     for target, label, on_right in ((axes, chart.y_label, False), (right, chart.right_label, True)):
         values = np.concatenate([[0.0], *(series.y for series in chart.series if series.on_right == on_right)])
         if len(values) > 1:
@@ -104,7 +120,7 @@ def inline_svg(chart: Chart) -> str:
         axes = figure.add_axes((0.125, 0.15, 0.755 if chart.right_label else 0.835, 0.815))
         draw(chart, axes)
         # Placed by hand, which spares measuring every tick label.
-        axes.xaxis.set_label_coords(0.5, -0.105)
+        axes.xaxis.set_label_coords(0.5, -0.115)
         for each, across in zip(figure.axes, (-0.115, 1.11), strict=False):
             each.yaxis.set_label_coords(across, 0.5)
         return re.sub(r"<defs>\s*<style.*?</defs>", "", svg_of(figure), count=1, flags=re.DOTALL)

@@ -15,7 +15,12 @@ _MOST_FEATURES_IN_IV_CHART = 40
 
 def roc_chart(title: str, curves: Mapping[str, tuple[float, ...]], say: Callable[[str], str] = str) -> Chart:
     series = [Series(name, [0, *curve], [0, *GRID], colour(at)) for at, (name, curve) in enumerate(curves.items())]
-    return Chart(title, say("Goods declined (false positive rate)"), say("Bads declined (true positive rate)"), [*series, diagonal(say("Chance"))])
+    return Chart(
+        title,
+        say("Goods declined (false positive rate)"),
+        say("Bads declined (true positive rate)"),
+        [*series, diagonal(say("Chance"))],
+    )
 
 
 def _save_png(chart: Chart, path: Path) -> None:
@@ -32,7 +37,11 @@ def _iv_svg(iv: Mapping[str, float], selected: set[str]) -> str:
     height = 1.1 + 0.22 * len(names)
     figure = Figure((7.5, height))
     axes = figure.add_axes((0.32, 0.5 / height, 0.61, 1 - 0.95 / height))
-    bars = axes.barh(range(len(names)), [iv[name] for name in names], color=[PALETTE[0] if name in selected else PALE[0] for name in names])
+    bars = axes.barh(
+        range(len(names)),
+        [iv[name] for name in names],
+        color=[PALETTE[0] if name in selected else PALE[0] for name in names],
+    )
     axes.bar_label(bars, fmt="%.3f", padding=3, color=INK, fontsize=8)
     axes.set_yticks(range(len(names)), [shortened(name, 26) for name in names])
     axes.set_ylim(-0.7, len(names) - 0.3)
@@ -51,6 +60,8 @@ def write_plots(results: Results, iv: Mapping[str, float], selected: set[str], f
         _save_png(roc_chart("ROC on the test rows", curves), folder / "roc.png")
         write_text(folder / "iv.svg", _iv_svg(iv, selected))
     points = (
-        {"model": name, "fpr": round(fpr, 2), "tpr": tpr} for name, each in tests.items() for fpr, tpr in zip(GRID.tolist(), each.roc, strict=True)
+        {"model": name, "fpr": round(fpr, 2), "tpr": tpr}
+        for name, each in tests.items()
+        for fpr, tpr in zip(GRID.tolist(), each.roc, strict=True)
     )
     write_csv(folder / "roc.csv", ("model", "fpr", "tpr"), points)

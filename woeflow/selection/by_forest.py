@@ -1,6 +1,5 @@
 """Keeping a random forest's most important features, less those that do no better than chance."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -21,8 +20,9 @@ from woeflow.training.convert import from_treelite
 from woeflow.training.folds import Fold, make_folds
 from woeflow.training.level_risk import FEWEST_ROWS_PER_LEVEL, level_risk
 
-X = lambda k, d: type(d)(os.environ.get(k, d))
 _FOLDS = 4
+_STEPS = 12  # Few places to cut leave a continuous column little more room to fit noise than a flag has.
+_CHANCE_Z = 2.1  # Shuffled columns pass it about 2 times in 100.
 _BLANK = 255
 _MOST_LEVELS = 250
 _CELLS_PER_STEP = 2_000_000
@@ -44,10 +44,13 @@ class _Coded:
     categorical: list[int]
 
 
-def _code(column: Column, steps: int) -> NDArray[np.uint8]:
+def _code(column: Column) -> NDArray[np.uint8]:
     if isinstance(column, Labels):
         rows = column.counts()[:-1]
-        common = sorted(np.flatnonzero(rows >= min(FEWEST_ROWS_PER_LEVEL, len(column) / 20)).tolist(), key=lambda at: (-rows[at], column.names[at].lower()))
+        common = sorted(
+            np.flatnonzero(rows >= min(FEWEST_ROWS_PER_LEVEL, len(column) / 20)).tolist(),
+            key=lambda at: (-rows[at], column.names[at].lower()),
+        )
         position = np.full(len(rows), _MOST_LEVELS)
         position[common[:_MOST_LEVELS]] = np.arange(len(common[:_MOST_LEVELS]))
         return column.spread(position, _BLANK, np.uint8)
@@ -55,7 +58,7 @@ def _code(column: Column, steps: int) -> NDArray[np.uint8]:
     values = values[: values.searchsorted(np.nan)]
     if not len(values):
         return np.full(len(column), _BLANK, np.uint8)
-    shares = np.concatenate([[0, 0.01, 0.03], np.arange(1, steps) / steps, [0.97, 0.99]])
+    shares = np.concatenate([[0, 0.01, 0.03], np.arange(1, _STEPS) / _STEPS, [0.97, 0.99]])
     edges = np.unique(values[(shares * (len(values) - 1)).astype(int)])
     top = values[: values.searchsorted(values[-1])][-1:]  # So that a common highest value can stand alone too.
     edges = np.union1d(edges, top) if edges[-1] == values[-1] else edges
@@ -81,8 +84,8 @@ def _fold_evidence(coded: _Coded, outcome: Outcome, trees: int, seed: int, numbe
         "objective": "l2",  # On a 0/1 outcome, the drop in squared error is the drop in Gini impurity.
         "bagging_freq": 1,
         "bagging_fraction": 0.632,
-        "feature_fraction": min(1.0, max(X("FF", 0.3), 2 / len(coded.names))),
-        "num_leaves": int(np.clip(rarer_class / X("LEAF", 30), 4, X("MAXLEAF", 32))),
+        "feature_fraction": min(1.0, max(0.3, 2 / len(coded.names))),
+        "num_leaves": int(np.clip(rarer_class / 30, 4, 32)),
         "min_data_in_leaf": max(5, len(fitted) // 200),
         "deterministic": True,
         "force_col_wise": True,
@@ -97,39 +100,36 @@ def _fold_evidence(coded: _Coded, outcome: Outcome, trees: int, seed: int, numbe
     agreement, spread = np.zeros((2, len(coded.names)))
     for rows in np.array_split(fold.held_out, 1 + len(fold.held_out) * len(coded.names) // _CELLS_PER_STEP):
         credit = np.zeros((len(rows), len(coded.names)))
-        predicted = nodes.predict(_matrix(coded, rows, risks), credit)
-        if X("COND", 0):
-            credit *= outcome.effective_weights[rows, None] * ((outcome.bad[rows] - predicted)[:, None] + credit)
-        else:
-            credit *= surprise[rows, None]
+        nodes.predict(_matrix(coded, rows, risks), credit)
+        credit *= surprise[rows, None]
         agreement += credit.sum(axis=0)
         spread += np.square(credit).sum(axis=0)
     return np.array([forest.feature_importance("gain"), agreement, spread])
 
 
-def judge_by_forest(columns: Iterable[tuple[str, Column]], outcome: Outcome, draws: Floats, settings: ForestSettings, seed: int) -> Verdicts:
+def judge_by_forest(
+    columns: Iterable[tuple[str, Column]], outcome: Outcome, draws: Floats, settings: ForestSettings, seed: int
+) -> Verdicts:
     names, codes, categorical = [], [], []
     for name, column in columns:
         categorical += [len(names)] * isinstance(column, Labels)
         names.append(name)
-        codes.append(_code(column, X("STEPS", 12)))
+        codes.append(_code(column))
     coded = _Coded(names, np.ascontiguousarray(np.array(codes).T), categorical)
     folds = make_folds(draws, _FOLDS, len(draws))
     task = partial(_fold_evidence, coded, outcome, settings.trees // _FOLDS, seed)
     gain, agreement, spread = sum(progress(in_threads(task, enumerate(folds)), "Growing forests", len(folds)))
     z = np.divide(agreement, np.sqrt(spread), out=np.zeros(len(names)), where=spread > 0)
-    merit = np.maximum(agreement, 0) if settings.beat_chance and X("HELD", 1) else gain
+    merit = np.maximum(agreement, 0) if settings.beat_chance else gain
     importance = np.round(merit / max(merit.sum(), 1e-300), 6)
     rank = np.argsort(np.argsort(-importance, kind="stable")) + 1
     verdicts = {}
     for at, name in enumerate(names):
         if rank[at] > settings.top_k:
             kept, reason = False, f"forest rank {rank[at]} is outside the top {settings.top_k}"
-        elif settings.beat_chance and z[at] < X("Z", 2.3):
+        elif settings.beat_chance and z[at] < _CHANCE_Z:
             kept, reason = False, f"forest rank {rank[at]}, but on held-out rows it does no better than chance"
         else:
             kept, reason = True, f"forest rank {rank[at]} is in the top {settings.top_k}"
         verdicts[name] = Verdict(float(importance[at]), kept, reason)
-    if X("RAW", 0):
-        return z
     return verdicts

@@ -34,21 +34,33 @@ def _beyond_any_search(bins: Bins) -> bool:
     return bool(g_statistic > bins.size + 2 * sqrt(bins.size * surprise) + 2 * surprise)
 
 
-def chance_iv(column: Column, outcome: Outcome, settings: FeatureSettings, pure_bins: PureBins, iv: float, seed: int) -> float | None:
+def chance_iv(
+    column: Column, outcome: Outcome, settings: FeatureSettings, pure_bins: PureBins, iv: float, seed: int
+) -> float | None:
     """An IV of at least `iv` that the same search finds on shuffled labels; None if no shuffle gives one."""
     rng = np.random.default_rng([seed, crc32(settings.feature.encode())])
     found: list[float] = []
     for shuffle in range(1, SHUFFLES + 1):
-        found.append(weigh(fit_bins(column, outcome[rng.permutation(len(outcome))], settings, pure_bins), pure_bins).total_iv)
+        found.append(
+            weigh(fit_bins(column, outcome[rng.permutation(len(outcome))], settings, pure_bins), pure_bins).total_iv
+        )
         if found[-1] >= iv * (1 - 1e-9):
             return found[-1]
-        if shuffle == _SHUFFLES_BEFORE_A_CLEAR_WIN and iv > np.mean(found) + _CLEAR_WIN_DEVIATIONS * np.std(found) and iv > 3 * max(found):
+        if (
+            shuffle == _SHUFFLES_BEFORE_A_CLEAR_WIN
+            and iv > np.mean(found) + _CLEAR_WIN_DEVIATIONS * np.std(found)
+            and iv > 3 * max(found)
+        ):
             break
     return None
 
 
 def needs_shuffling(bins: Bins, settings: IvSettings) -> bool:
-    return settings.beat_chance and weigh(bins, settings.pure_bins).total_iv > settings.threshold and not _beyond_any_search(bins)
+    return (
+        settings.beat_chance
+        and weigh(bins, settings.pure_bins).total_iv > settings.threshold
+        and not _beyond_any_search(bins)
+    )
 
 
 def iv_verdict(bins: Bins, settings: IvSettings, by_chance: float | None) -> Verdict:
@@ -60,15 +72,20 @@ def iv_verdict(bins: Bins, settings: IvSettings, by_chance: float | None) -> Ver
     return Verdict(iv, True, f"IV {iv:.3f} ({strength(iv)}) is above {settings.threshold:g}")
 
 
-def _shuffle_batch(sample: Sample, pure_bins: PureBins, seed: int, batch: list[tuple[FeatureSettings, float]]) -> dict[str, float | None]:
+def _shuffle_batch(
+    sample: Sample, pure_bins: PureBins, seed: int, batch: list[tuple[FeatureSettings, float]]
+) -> dict[str, float | None]:
     columns = sample.columns([settings.feature for settings, _ in batch])
-    return {each.feature: chance_iv(columns[each.feature], sample.outcome, each, pure_bins, iv, seed) for each, iv in batch}
+    return {
+        each.feature: chance_iv(columns[each.feature], sample.outcome, each, pure_bins, iv, seed) for each, iv in batch
+    }
 
 
 def judge_by_iv(sample: Sample, binning: Binning, settings: IvSettings, seed: int) -> Verdicts:
     doubtful = [name for name, bins in binning.bins.items() if needs_shuffling(bins, settings)]
     batches = [
-        [(binning.settings[name], weigh(binning.bins[name], settings.pure_bins).total_iv) for name in names] for names in sample.batches(doubtful)
+        [(binning.settings[name], weigh(binning.bins[name], settings.pure_bins).total_iv) for name in names]
+        for names in sample.batches(doubtful)
     ]
     results = share_out(partial(_shuffle_batch, sample, settings.pure_bins, seed), batches, "Shuffling labels")
     by_chance = {name: iv for batch in results for name, iv in batch.items()}

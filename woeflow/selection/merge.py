@@ -11,16 +11,14 @@ from pydantic import Field
 from woeflow.binning.bins import Bins
 from woeflow.binning.settings import PureBins
 from woeflow.binning.woe import weigh
-from woeflow.core.columns import Column, Flags, Floats, Ints, find_column, is_blank, match_column
+from woeflow.core.columns import Column, Flags, Floats, find_column, is_blank, match_column
 from woeflow.core.errors import WoeflowError
 from woeflow.core.outcome import Outcome
 from woeflow.core.settings import Many, Settings
-from woeflow.evaluation.collinearity import correlations, inflation_factors
+from woeflow.evaluation.collinearity import correlations, inflation_factors, woe_covariance
 from woeflow.evaluation.ranking import Ranking
 from woeflow.evaluation.stability import psi
 from woeflow.selection.verdict import Decision, Verdicts
-
-_CELLS_PER_STEP = 4_000_000
 
 
 class MergeSettings(Settings):
@@ -56,26 +54,20 @@ def solo_auc(bins: Bins) -> float:
     return Ranking.of(np.tile(weigh(bins).woe, 2), outcome).auc
 
 
-def woe_covariance(slots: Sequence[Ints], woe: Sequence[Floats], outcome: Outcome) -> Floats:
-    """Summed in steps of rows, so that only the slots of a large table are held whole."""
-    shares = outcome.weights / outcome.weights.sum()
-    products, means = np.zeros((len(slots), len(slots))), np.zeros(len(slots))
-    step = max(1000, _CELLS_PER_STEP // len(slots))
-    for start in range(0, len(shares), step):
-        rows = slice(start, start + step)
-        values = np.array([by_slot.take(each[rows]) for each, by_slot in zip(slots, woe, strict=True)])
-        products += (values * shares[rows]) @ values.T
-        means += values @ shares[rows]
-    return products - np.outer(means, means)
-
-
 def _redundant(names: list[str], covariance: Floats, forced: set[str], settings: MergeSettings) -> dict[str, str]:
     """`names` are in order of merit; of two that overlap, the later one goes."""
     dropped, kept, correlation = {}, list[int](), np.round(correlations(covariance), 9)
     for at, name in enumerate(names):
         closest = max(kept, key=lambda other: abs(correlation[at, other]), default=None)
-        if settings.max_correlation and closest is not None and name not in forced and abs(correlation[at, closest]) > settings.max_correlation:
-            dropped[name] = f"correlation {correlation[at, closest]:.2f} with {names[closest]} is above {settings.max_correlation:g}"
+        if (
+            settings.max_correlation
+            and closest is not None
+            and name not in forced
+            and abs(correlation[at, closest]) > settings.max_correlation
+        ):
+            dropped[name] = (
+                f"correlation {correlation[at, closest]:.2f} with {names[closest]} is above {settings.max_correlation:g}"
+            )
         else:
             kept.append(at)
     while settings.max_vif and len(kept) > 1:
@@ -88,7 +80,14 @@ def _redundant(names: list[str], covariance: Floats, forced: set[str], settings:
     return dropped
 
 
-def _filtered(names: list[str], forced: set[str], bins: Mapping[str, Bins], pure_bins: PureBins, rows: TrainingRows, settings: MergeSettings) -> dict[str, str]:
+def _filtered(
+    names: list[str],
+    forced: set[str],
+    bins: Mapping[str, Bins],
+    pure_bins: PureBins,
+    rows: TrainingRows,
+    settings: MergeSettings,
+) -> dict[str, str]:
     """Why each feature that a filter drops is dropped."""
     limits = (settings.max_missing, settings.max_psi, settings.max_correlation, settings.max_vif)
     if not names or all(limit is None for limit in limits):
@@ -103,7 +102,9 @@ def _filtered(names: list[str], forced: set[str], bins: Mapping[str, Bins], pure
         if name not in forced and settings.max_missing is not None and blank > settings.max_missing + 1e-12:
             dropped[name] = f"share of blanks {blank:.1%} is above {settings.max_missing:.1%}"
         elif name not in forced and settings.max_psi is not None and shift > settings.max_psi:
-            dropped[name] = f"unstable: PSI {shift:.3f} between the earlier and later training rows is above {settings.max_psi:g}"
+            dropped[name] = (
+                f"unstable: PSI {shift:.3f} between the earlier and later training rows is above {settings.max_psi:g}"
+            )
         else:
             slots[name] = located
     if slots and (settings.max_correlation or settings.max_vif):
@@ -123,12 +124,20 @@ def _named(names: Sequence[str], key: str, features: Sequence[str], set_aside: M
 
 
 def decide(
-    by_iv: Verdicts, by_forest: Verdicts, bins: Mapping[str, Bins], pure_bins: PureBins, rows: TrainingRows, settings: MergeSettings, set_aside: Mapping[str, str]
+    by_iv: Verdicts,
+    by_forest: Verdicts,
+    bins: Mapping[str, Bins],
+    pure_bins: PureBins,
+    rows: TrainingRows,
+    settings: MergeSettings,
+    set_aside: Mapping[str, str],
 ) -> dict[str, Decision]:
     features = list(by_iv)
     forced, barred = (_named(getattr(settings, key), key, features, set_aside) for key in ("include", "exclude"))
     if both := forced & barred:
-        raise WoeflowError(f"'{min(both)}' is in both merge_features.include and merge_features.exclude. Keep it in one.")
+        raise WoeflowError(
+            f"'{min(both)}' is in both merge_features.include and merge_features.exclude. Keep it in one."
+        )
 
     def passes(name: str) -> bool:
         iv, forest = by_iv[name].kept, by_forest[name].kept
@@ -148,12 +157,22 @@ def decide(
     for name in features:
         auc = solo_auc(bins[name])
         leak = auc >= settings.leak_auc and by_iv[name].kept
-        first = "forced in by merge_features.include" if name in forced else "forced out by merge_features.exclude" if name in barred else dropped.get(name)
+        first = (
+            "forced in by merge_features.include"
+            if name in forced
+            else "forced out by merge_features.exclude"
+            if name in barred
+            else dropped.get(name)
+        )
         reasons = [
             first or (f"merge_features.how is {settings.how}" if settings.how != "union" else None),
             by_iv[name].reason,
             by_forest[name].reason,
-            f"likely leak: alone it has AUC {auc:.2f}, too good to be true unless it is known when the loan is decided" if leak else None,
+            f"likely leak: alone it has AUC {auc:.2f}, too good to be true unless it is known when the loan is decided"
+            if leak
+            else None,
         ]
-        decisions[name] = Decision(name, by_iv[name].figure, by_forest[name].figure, name in selected, "; ".join(filter(None, reasons)), leak)
+        decisions[name] = Decision(
+            name, by_iv[name].figure, by_forest[name].figure, name in selected, "; ".join(filter(None, reasons)), leak
+        )
     return decisions

@@ -18,7 +18,9 @@ from woeflow.training.settings import BLEND, TrainSettings
 _FOLDS = 5
 _SMALLEST_WEIGHT = 0.03
 # Weights fitted on a few hundred bads are noisy, so they are drawn towards equal. Their sum is left free.
-_PULL_TO_EQUAL = 50.0
+_PULL_TO_EQUAL = 20.0
+# Each of these is a plainer form of another family, and beside it adds only noise to the weights.
+_PLAINER_FORMS = {"logistic": "scorecard", "svm": "scorecard", "decision_tree": "random_forest"}
 
 
 def _weights(members: Floats, outcome: Outcome) -> tuple[Floats, float]:
@@ -36,9 +38,19 @@ def _stack(members: Floats, outcome: Outcome) -> tuple[Floats, float]:
 
 
 def blend_models(
-    models: Mapping[str, Model], predictions: Mapping[str, Predictions], outcome: Outcome, draws: Floats, settings: TrainSettings, seed: int
+    models: Mapping[str, Model],
+    predictions: Mapping[str, Predictions],
+    outcome: Outcome,
+    draws: Floats,
+    settings: TrainSettings,
+    seed: int,
 ) -> tuple[Model, Predictions]:
     """`outcome` and `draws` are those of all training rows."""
+    families = {model.training.family for model in models.values()}
+    distinct = {
+        name: model for name, model in models.items() if _PLAINER_FORMS.get(model.training.family) not in families
+    }
+    models = distinct if len(distinct) > 1 else models
     seen = ~np.isnan(next(iter(predictions.values())).held_out)
     rows, used_outcome = outcome.at_most(settings.max_rows, seed)
     held_out_outcome = used_outcome[seen]
@@ -51,15 +63,22 @@ def blend_models(
         weights, shift = _stack(members[rows], held_out_outcome[rows])
         return weights, round(float(np.mean(level[rows] - members[rows] @ weights)), 8) if keeps_level else shift
 
-    fold_of_row = np.argsort(np.argsort((draws if rows is None else draws[rows])[seen], kind="stable")) * _FOLDS // len(members)
+    fold_of_row = (
+        np.argsort(np.argsort((draws if rows is None else draws[rows])[seen], kind="stable")) * _FOLDS // len(members)
+    )
     cross_fitted = np.empty(len(members))
     for fold in range(_FOLDS):
         weights, shift = stack(fold_of_row != fold)
         cross_fitted[fold_of_row == fold] = np.round(members[fold_of_row == fold] @ weights + shift, 9)
     weights, shift = stack(slice(None))
-    used = {name: float(weight) for name, weight in zip(models, weights, strict=True) if weight > 0} or dict.fromkeys(models, 0.0)
+    used = {name: float(weight) for name, weight in zip(models, weights, strict=True) if weight > 0} or dict.fromkeys(
+        models, 0.0
+    )
     blend = Blend({name: models[name].predictor for name in used}, tuple(used.values()), shift)  # type: ignore[misc]
-    by_sample = {sample: blend.combine(predictions[name].by_sample[sample] for name in used) for sample in predictions[next(iter(used))].by_sample}
+    by_sample = {
+        sample: blend.combine(predictions[name].by_sample[sample] for name in used)
+        for sample in predictions[next(iter(used))].by_sample
+    }
     held_out = np.full(len(seen), np.nan)
     held_out[seen] = cross_fitted
     first, validation = models[next(iter(used))], Ranking.of(cross_fitted, held_out_outcome)
@@ -69,7 +88,12 @@ def blend_models(
         features=tuple({feature.name: feature for name in used for feature in models[name].features}.values()),
         cutoff=choose_cutoff(settings.cutoff, cross_fitted, held_out_outcome),
         baseline=baseline_of(validation, validation),
-        training=Training(BLEND, first.training.rows, {name: round(weight, 4) for name, weight in used.items()}, population_shift=first.training.population_shift),
+        training=Training(
+            BLEND,
+            first.training.rows,
+            {name: round(weight, 4) for name, weight in used.items()},
+            population_shift=first.training.population_shift,
+        ),
         predictor=blend,
     )
     return model, Predictions(by_sample, held_out)

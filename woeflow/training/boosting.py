@@ -17,4 +17,8 @@ def learning_rate(outcome: Outcome) -> float:
 
 def quicker(settings: dict[str, Any]) -> dict[str, Any]:
     rate = settings["learning_rate"]
-    return settings | {"learning_rate": max(rate, min(rate * _SEARCH_SPEEDUP, 0.3))} if isinstance(rate, int | float) else settings
+    return (
+        settings | {"learning_rate": max(rate, min(rate * _SEARCH_SPEEDUP, 0.3))}
+        if isinstance(rate, int | float)
+        else settings
+    )

@@ -51,5 +51,5 @@ def baseline_of(ranking: Ranking, validation: Ranking) -> Baseline:
     last_steps = last_steps[last_steps < len(scores) - 1]
     edges = (scores[last_steps] + scores[last_steps + 1]) / 2
     shares = np.diff([0, *rows[last_steps], rows[-1]]) / rows[-1]
-    figures = (round(value, 8) for value in (float(ranking.outcome.effective_weights.sum()), validation.auc, validation.auc_error))
+    figures = (round(value, 8) for value in (ranking.outcome.effective_rows, validation.auc, validation.auc_error))
     return Baseline(tuple(edges.round(9).tolist()), tuple(shares.round(9).tolist()), *figures)

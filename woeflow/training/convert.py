@@ -17,16 +17,30 @@ def from_treelite(model: Any) -> Nodes:
     for number in range(model.num_tree):
         field = model.get_tree_accessor(number).get_field
         threshold = field("threshold")
-        threshold = np.where(field("cmp") == _LESS_THAN, np.nextafter(threshold, -np.inf, dtype=threshold.dtype), threshold)
+        threshold = np.where(
+            field("cmp") == _LESS_THAN, np.nextafter(threshold, -np.inf, dtype=threshold.dtype), threshold
+        )
         cover = next((each for each in (field("data_count"), field("sum_hess")) if len(each)), np.ones(len(threshold)))
         blank_goes_left = field("default_left").astype(bool)
-        trees.append(RawTree(field("cleft"), field("cright"), field("split_index"), threshold, blank_goes_left, field("leaf_value"), cover))
+        trees.append(
+            RawTree(
+                field("cleft"),
+                field("cright"),
+                field("split_index"),
+                threshold,
+                blank_goes_left,
+                field("leaf_value"),
+                cover,
+            )
+        )
     averaged = model.get_header_accessor().get_field("average_tree_output")[0]
-    return Nodes.from_raw(trees, model.get_header_accessor().get_field("base_scores")[0], 1 / len(trees) if averaged else 1)
+    return Nodes.from_raw(
+        trees, model.get_header_accessor().get_field("base_scores")[0], 1 / len(trees) if averaged else 1
+    )
 
 
-def from_sklearn(estimators: list[Any]) -> Nodes:
-    """Classification trees, whose sum is then their mean probability."""
+def from_sklearn(estimators: list[Any], prior_rows: float = 0) -> Nodes:
+    """Classification trees, whose sum is then their mean probability. Each leaf also counts `prior_rows` average rows."""
     trees = [estimator.tree_ for estimator in estimators]
     raw = (
         RawTree(
@@ -35,7 +49,8 @@ def from_sklearn(estimators: list[Any]) -> Nodes:
             tree.feature,
             tree.threshold,
             tree.missing_go_to_left.astype(bool),
-            tree.value[:, 0, 1],
+            tree.value[:, 0, 1]
+            + (tree.value[0, 0, 1] - tree.value[:, 0, 1]) * prior_rows / (tree.n_node_samples + prior_rows),
             tree.weighted_n_node_samples,
         )
         for tree in trees

@@ -10,11 +10,13 @@ from woeflow.training.tree_fit import Family, Grown, Options, Plot, fit_trees
 
 __all__ = ["Options", "fit"]
 
+_PRIOR_ROWS = 10  # Without them, a small leaf with no bads would claim a PD of 0.
+
 
 def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
     matrix, outcome = plot.fitted
     tree = DecisionTreeClassifier(**{"random_state": plot.seed, "monotonic_cst": plot.directions} | settings)
-    return Grown(from_sklearn([tree.fit(matrix, outcome.bad, outcome.effective_weights)]))
+    return Grown(from_sklearn([tree.fit(matrix, outcome.bad, outcome.effective_weights)], _PRIOR_ROWS))
 
 
 def fit(job: Job, options: Options) -> Fitted:

@@ -19,7 +19,9 @@ def normal_scores(shares: Floats) -> Floats:
     return np.array([_NORMAL.inv_cdf(share) for share in np.clip(shares, 1e-4, 1 - 1e-4)])
 
 
-def _fine_cuts(column: Floats, outcome: Outcome, specials: tuple[float, ...], bins: int, min_share: float) -> list[float]:
+def _fine_cuts(
+    column: Floats, outcome: Outcome, specials: tuple[float, ...], bins: int, min_share: float
+) -> list[float]:
     """Round cuts, closer together in the tails where risk changes fastest. The label plays no part."""
     ordered = SortedColumn(column, outcome, specials)
     ends = ordered.step_ends()
@@ -42,7 +44,9 @@ def _fine_cuts(column: Floats, outcome: Outcome, specials: tuple[float, ...], bi
         if min(rows[position] - rows[positions[-1]], rows[-1] - rows[position]) >= max(least, 1e-300):
             positions.append(position)
     ranks = np.append(ends[np.array(positions[1:], int) - 1], ends[-1])
-    return [ordered.cut_after(int(rank), slack=int(gap) // 12) for rank, gap in zip(ranks, np.diff(ranks), strict=False)]
+    return [
+        ordered.cut_after(int(rank), slack=int(gap) // 12) for rank, gap in zip(ranks, np.diff(ranks), strict=False)
+    ]
 
 
 def fine_bins(job: Job, name: str, bins: int, min_share: float) -> Bins:
@@ -68,7 +72,10 @@ def merged(bins: Bins, groups: list[list[int]]) -> tuple[Bins, Floats]:
         good=tuple((belongs @ bins.good).tolist()),
         bad=tuple((belongs @ bins.bad).tolist()),
         cuts=tuple(bins.cuts[group[-1]] for group in groups[:-1]) if bins.cuts else (),
-        groups=tuple(tuple(group if bins.ordered else sorted(group)) for group in names),
+        groups=tuple(
+            tuple(own if bins.ordered or len(group) == 1 else sorted(own))
+            for own, group in zip(names, groups, strict=False)
+        ),
         rare_bin=new_slot[bins.rare_bin],
         routes=tuple(new_slot[slot] for slot in bins.routes),
         thin=tuple(new_slot[slot] for slot in bins.thin),

@@ -13,16 +13,30 @@ from woeflow.training.tree_fit import BoosterOptions, Family, Grown, Plot, fit_t
 
 Options = BoosterOptions
 
-_NOT_SETTINGS = {"categorical_features", "early_stopping", "n_iter_no_change", "scoring", "validation_fraction", "warm_start"}
+_NOT_SETTINGS = {
+    "categorical_features",
+    "early_stopping",
+    "n_iter_no_change",
+    "scoring",
+    "validation_fraction",
+    "warm_start",
+}
 
 
 def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
     stopping = {"early_stopping": bool(plot.patience), "n_iter_no_change": plot.patience or 1}
-    booster = HistGradientBoostingClassifier(**{"random_state": plot.seed, "monotonic_cst": plot.directions} | stopping | settings)
+    booster = HistGradientBoostingClassifier(
+        **{"random_state": plot.seed, "monotonic_cst": plot.directions} | stopping | settings
+    )
     (matrix, outcome), (held_matrix, held_outcome) = plot.fitted, plot.held_out
     watched = {"X_val": held_matrix, "y_val": held_outcome.bad, "sample_weight_val": held_outcome.effective_weights}
     with threadpool_limits(plot.threads, "openmp"):
-        booster.fit(matrix, outcome.bad, None if outcome.weight is None else outcome.effective_weights, **(watched if plot.patience else {}))
+        booster.fit(
+            matrix,
+            outcome.bad,
+            None if outcome.weight is None else outcome.effective_weights,
+            **(watched if plot.patience else {}),
+        )
         nodes = checked(from_treelite(treelite.sklearn.import_model(booster)), booster.decision_function, held_matrix)
     return Grown(nodes, -booster.validation_score_[1:] if plot.patience else None)
 
@@ -36,4 +50,6 @@ def fit(job: Job, options: Options) -> Fitted:
         "max_bins": 127,
     }
     known = set(HistGradientBoostingClassifier().get_params()) - _NOT_SETTINGS
-    return fit_trees(job, Family(_grow, "log_odds", known, defaults, {"max_leaf_nodes": (5, 16)}, boosting.quicker), options)
+    return fit_trees(
+        job, Family(_grow, "log_odds", known, defaults, {"max_leaf_nodes": (5, 16)}, boosting.quicker), options
+    )

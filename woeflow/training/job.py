@@ -32,7 +32,12 @@ class Job:
     seed: int
 
     def on(self, rows: Ints) -> "Job":
-        return replace(self, columns={name: column[rows] for name, column in self.columns.items()}, outcome=self.outcome[rows], folds=[])
+        return replace(
+            self,
+            columns={name: column[rows] for name, column in self.columns.items()},
+            outcome=self.outcome[rows],
+            folds=[],
+        )
 
     def rebinned(self) -> "Job":
         """With bins that have seen only this job's rows."""
@@ -43,7 +48,9 @@ class Job:
         settings = self.binning.settings[name]
         if settings.missing_with is not None or settings.specials_with:
             try:
-                return fit_bins(self.columns[name], self.outcome, settings.model_copy(update=changes), self.binning.pure_bins)
+                return fit_bins(
+                    self.columns[name], self.outcome, settings.model_copy(update=changes), self.binning.pure_bins
+                )
             except WoeflowError:  # The category to merge into can be absent from a fold.
                 changes |= {"missing_with": None, "specials_with": ()}
         return fit_bins(self.columns[name], self.outcome, settings.model_copy(update=changes), self.binning.pure_bins)
@@ -72,7 +79,10 @@ class Fitted:
 
 
 def weighted_sum(terms: list[Term], coefficients: Floats, intercept: float) -> Additive:
-    scaled = (Term(term.bins, tuple((weight * term.by_slot).tolist())) for term, weight in zip(terms, coefficients, strict=True))
+    scaled = (
+        Term(term.bins, tuple((weight * term.by_slot).tolist()))
+        for term, weight in zip(terms, coefficients, strict=True)
+    )
     return Additive(float(intercept), tuple(scaled))
 
 
@@ -100,4 +110,6 @@ def library_errors(name: str, *kinds: type[Exception]) -> Iterator[None]:
         raise
     except (ValueError, TypeError, *kinds) as error:
         complaint = str(error).strip().partition("Stack trace")[0].splitlines()[0]
-        raise WoeflowError(f"params.yaml: models.{name} has a setting that its library refuses. Correct it. {complaint}") from None
+        raise WoeflowError(
+            f"params.yaml: models.{name} has a setting that its library refuses. Correct it. {complaint}"
+        ) from None

@@ -41,7 +41,9 @@ class Design:
         slot_ends, ends = (np.cumsum([0, *(basis.shape[axis] for basis in self._bases)]) for axis in (0, 1))
         self._slot_spans = list(map(slice, slot_ends[:-1], slot_ends[1:]))
         self._spans = list(map(slice, ends[:-1], ends[1:]))
-        self._matrix = np.ascontiguousarray((np.array(self._slots, np.uint32) + slot_ends[:-1, None].astype(np.uint32)).T)
+        self._matrix = np.ascontiguousarray(
+            (np.array(self._slots, np.uint32) + slot_ends[:-1, None].astype(np.uint32)).T
+        )
         self.size = int(ends[-1])
 
     def start(self) -> Floats:
@@ -58,7 +60,9 @@ class Design:
         return total
 
     def _project(self, by_slot: Floats) -> Floats:
-        return np.concatenate([basis.T @ by_slot[span] for basis, span in zip(self._bases, self._slot_spans, strict=True)])
+        return np.concatenate(
+            [basis.T @ by_slot[span] for basis, span in zip(self._bases, self._slot_spans, strict=True)]
+        )
 
     def moments(self, slope: Floats, curvature: Floats) -> tuple[Floats, Floats]:
         slots = self._slot_spans[-1].stop

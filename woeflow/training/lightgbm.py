@@ -14,7 +14,16 @@ from woeflow.training.tree_fit import BoosterOptions, Family, Grown, Plot, fit_t
 
 Options = BoosterOptions
 
-_NOT_SETTINGS = {"objective", "metric", "class_weight", "importance_type", "n_jobs", "num_threads", "num_iterations", "early_stopping_round"}
+_NOT_SETTINGS = {
+    "objective",
+    "metric",
+    "class_weight",
+    "importance_type",
+    "n_jobs",
+    "num_threads",
+    "num_iterations",
+    "early_stopping_round",
+}
 
 
 def _known_settings() -> set[str]:
@@ -24,7 +33,13 @@ def _known_settings() -> set[str]:
 
 
 def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
-    params = {"objective": "binary", "verbosity": -1, "deterministic": True, "force_col_wise": True, "random_state": plot.seed}
+    params = {
+        "objective": "binary",
+        "verbosity": -1,
+        "deterministic": True,
+        "force_col_wise": True,
+        "random_state": plot.seed,
+    }
     params |= {"monotone_constraints": plot.directions} if plot.directions else {}
     params |= settings
     rounds = params.pop("n_estimators")
@@ -38,7 +53,9 @@ def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
             lgb.Dataset(matrix, outcome.bad, weight=None if outcome.weight is None else outcome.effective_weights)
             for matrix, outcome in (plot.fitted, plot.held_out)
         )
-        watching = [lgb.early_stopping(plot.patience, verbose=False), lgb.record_evaluation(history)] if plot.patience else []
+        watching = (
+            [lgb.early_stopping(plot.patience, verbose=False), lgb.record_evaluation(history)] if plot.patience else []
+        )
         booster = lgb.train(
             params | {"num_threads": plot.threads},
             fitted,
@@ -50,7 +67,12 @@ def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
         booster.best_iteration = 0  # The length is chosen over all folds together.
     nodes = from_treelite(treelite.frontend.from_lightgbm(booster))
     losses = np.array(history["valid_0"]["binary_logloss"]) if history else None
-    return Grown(checked(nodes, lambda rows: np.asarray(booster.predict(rows, raw_score=True, num_threads=1)), plot.held_out.matrix), losses)
+    return Grown(
+        checked(
+            nodes, lambda rows: np.asarray(booster.predict(rows, raw_score=True, num_threads=1)), plot.held_out.matrix
+        ),
+        losses,
+    )
 
 
 def fit(job: Job, options: Options) -> Fitted:
@@ -63,5 +85,14 @@ def fit(job: Job, options: Options) -> Fitted:
         "reg_lambda": 5.0,
     }
     search = {"num_leaves": (4, 12, 36)}
-    family = Family(_grow, "log_odds", _known_settings(), defaults, search, boosting.quicker, "n_estimators", (lgb.basic.LightGBMError, treelite.TreeliteError))
+    family = Family(
+        _grow,
+        "log_odds",
+        _known_settings(),
+        defaults,
+        search,
+        boosting.quicker,
+        "n_estimators",
+        (lgb.basic.LightGBMError, treelite.TreeliteError),
+    )
     return fit_trees(job, family, options)

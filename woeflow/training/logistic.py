@@ -56,24 +56,38 @@ def _fit(options: Options, library: dict[str, Any], job: Job) -> Fitted:
         return np.setdiff1d(kept, positions)
 
     if options.stepwise:
-        kept = leave_out(np.setdiff1d(kept, forward_selection(curvature, pull, len(names), chi2_limit(options.p_value))), "stepwise")
+        kept = leave_out(
+            np.setdiff1d(kept, forward_selection(curvature, pull, len(names), chi2_limit(options.p_value))), "stepwise"
+        )
     while len(kept):
         estimates, information, errors = _regress(woe[:, kept], job.outcome, library)
         z = estimates[:-1] / errors[:-1]
         if z.min() < 0:  # Those that a sign-constrained fit holds at zero, as far as the curvature tells.
-            at_zero = bounded_minimum(information, information @ estimates, np.arange(len(estimates)) < len(kept))[:-1] == 0
+            at_zero = (
+                bounded_minimum(information, information @ estimates, np.arange(len(estimates)) < len(kept))[:-1] == 0
+            )
             kept = leave_out(kept[at_zero] if at_zero.any() else kept[[z.argmin()]], "wrong sign")
         elif options.stepwise and two_sided_p(z.min()) > options.p_value:
             kept = leave_out(kept[[z.argmin()]], "stepwise")
         else:
             break
     else:
-        return Fitted(Additive(float(np.log(job.outcome.bads / job.outcome.goods)), ()), library, is_card=True, left_out=left_out)
+        return Fitted(
+            Additive(float(np.log(job.outcome.bads / job.outcome.goods)), ()), library, is_card=True, left_out=left_out
+        )
 
     vifs = [*inflation_factors(curvature[np.ix_(kept, kept)]).tolist(), None]
     table = tuple(
-        Coefficient(name, round(estimate, 6), round(error, 6), float(f"{two_sided_p(estimate / error):.4g}"), vif and round(vif, 3))
-        for name, estimate, error, vif in zip([*(names[at] for at in kept), INTERCEPT], estimates.tolist(), errors.tolist(), vifs, strict=True)
+        Coefficient(
+            name,
+            round(estimate, 6),
+            round(error, 6),
+            float(f"{two_sided_p(estimate / error):.4g}"),
+            vif and round(vif, 3),
+        )
+        for name, estimate, error, vif in zip(
+            [*(names[at] for at in kept), INTERCEPT], estimates.tolist(), errors.tolist(), vifs, strict=True
+        )
     )
     model = weighted_sum([terms[at] for at in kept], estimates[:-1], estimates[-1])
     return Fitted(model, library | {"stepwise": options.stepwise}, is_card=True, coefficients=table, left_out=left_out)

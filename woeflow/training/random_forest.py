@@ -14,7 +14,9 @@ __all__ = ["Options", "fit"]
 
 def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
     matrix, outcome = plot.fitted
-    forest = RandomForestClassifier(**{"random_state": plot.seed, "monotonic_cst": plot.directions, "n_jobs": plot.threads} | settings)
+    forest = RandomForestClassifier(
+        **{"random_state": plot.seed, "monotonic_cst": plot.directions, "n_jobs": plot.threads} | settings
+    )
     forest.fit(matrix, outcome.bad, None if outcome.weight is None else outcome.effective_weights)
     return Grown(from_sklearn(forest.estimators_))
 
@@ -32,4 +34,6 @@ def fit(job: Job, options: Options) -> Fitted:
         defaults["max_samples"] = round(float(np.clip((5_000 / rows) ** 0.5, 0.2, 0.999)), 3)
     leaf = max(1, round(rows**0.5 / 30))
     search = {"min_samples_leaf": (leaf, 4 * leaf)}
-    return fit_trees(job, Family(_grow, "probability", RandomForestClassifier().get_params(), defaults, search, _quicker), options)
+    return fit_trees(
+        job, Family(_grow, "probability", RandomForestClassifier().get_params(), defaults, search, _quicker), options
+    )

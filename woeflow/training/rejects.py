@@ -36,7 +36,9 @@ def _parcelled(own: Floats, accepted: Floats, outcome: Outcome, odds_factor: flo
 def augment(job: Job, draws: Floats, declined: dict[str, Column], weight: float, settings: TrainSettings) -> Augmented:
     """The job with the declined applicants added, each of `weight`, and its bins fitted again."""
     terms, rng = job.woe_terms(), np.random.default_rng(job.seed)
-    coefficients, intercept = dense_logistic(job.matrix_of(terms), job.outcome, np.zeros(len(terms)), np.eye(len(terms)))
+    coefficients, intercept = dense_logistic(
+        job.matrix_of(terms), job.outcome, np.zeros(len(terms)), np.eye(len(terms))
+    )
     on_accepts = weighted_sum(terms, coefficients, intercept)
     log_odds = on_accepts.log_odds(declined)
     rows = np.arange(len(log_odds))

@@ -5,8 +5,7 @@
 3. Fit the merged bins again, jointly, with the shapes as bounds.
 """
 
-import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from typing import Literal
@@ -16,7 +15,7 @@ from pydantic import ConfigDict, Field
 
 from woeflow.binning.bins import Bins
 from woeflow.binning.ladder import Ladder
-from woeflow.binning.optimal import Search
+from woeflow.binning.optimal import Search, Solution
 from woeflow.binning.settings import Limits, Trend
 from woeflow.core.columns import Flags, Floats
 from woeflow.models.additive import Additive, Term
@@ -30,8 +29,8 @@ from woeflow.training.settings import ModelSettings
 _TREND, _BEND, _LEVEL, _APART = range(4)
 _TYPICAL_VARIANCE = np.array([0.05, 0.02, 0.1, 0.3])
 _FINE_BINS = 20
+_TURN_CHI2 = 3.0  # Low, because it applies to an effect that the prior has already cleared of noise.
 _FEWEST_ROWS_PER_BIN = 30
-X = lambda k, d: type(d)(os.environ.get(k, d))
 
 
 class Options(ModelSettings):
@@ -69,7 +68,9 @@ def _smooth_effects(job: Job, fine: list[Bins]) -> tuple[list[Floats], list[Floa
     design = Design([bins.locate(job.columns[bins.feature]) for bins in fine], list(bases), job.outcome)
     parameters, variances = fit_learning_priors(design, Priors(group_of_parameter, groups % 4, _TYPICAL_VARIANCE))
     own_variances = np.split(variances, np.cumsum([len(each) for each in kinds])[:-1])
-    return design.values(parameters)[1:], [(basis * variance) @ basis.T for basis, variance in zip(bases, own_variances, strict=True)]
+    return design.values(parameters)[1:], [
+        (basis * variance) @ basis.T for basis, variance in zip(bases, own_variances, strict=True)
+    ]
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,27 @@ class _Shaped:
     basis: Floats
     precision: Floats
     bounded: Flags
+
+
+def _agreeing(found: Solution, fitted: Ladder, observed: Ladder) -> Solution:
+    """The cuts, less those across which the effect and the observed bad rate go opposite ways.
+
+    Its IV is charged for a turn, which must earn its place.
+    """
+    positions = list(found.positions)
+    while True:
+        (good, bad), seen = np.array(fitted.between(positions)), np.array(observed.between(positions))
+        steps = np.diff(bad / (good + bad))
+        against = np.flatnonzero(steps * np.diff(seen[1] / seen.sum(axis=0)) <= 0)
+        if not len(against):
+            break
+        del positions[against[np.abs(steps[against]).argmin()]]
+    outcome = fitted.outcome
+    good, bad = good / outcome.goods, bad / outcome.bads
+    turns = steps.min(initial=0) < 0 < steps.max(initial=0)
+    charge = _TURN_CHI2 * (1 / (outcome.goods * outcome.scales[0]) + 1 / (outcome.bads * outcome.scales[1])) * turns
+    shape = found.shape if turns else "ascending" if steps.sum() > 0 else "descending"
+    return Solution(float((bad - good) @ np.log(bad / good)) - charge, positions, shape)
 
 
 def _grouping(job: Job, bins: Bins, effect: Floats, limits: Limits, trend: Trend) -> tuple[list[list[int]], str]:
@@ -91,16 +113,15 @@ def _grouping(job: Job, bins: Bins, effect: Floats, limits: Limits, trend: Trend
     ladder = Ladder.from_steps(bins.counts[order] * (1 - rate), bins.counts[order] * rate, job.outcome)
     if ladder.steps < 2:
         return [list(range(bins.ordinary))], "flat"
-    mode = X("MODE", "free")
-    if mode != "free" and trend == "auto":
-        real = Search(Ladder.from_steps(np.array(bins.good)[order], np.array(bins.bad)[order], job.outcome), limits, "smooth").best("auto", X("MTURN", 8.0))
-        trend = real.shape
-        if mode == "loose" and trend in ("ascending", "descending"):
-            free = Search(ladder, limits, "smooth").best("auto", X("TURN", 2.0))
-            own = Search(ladder, limits, "smooth").best(trend)
-            if (free.iv - own.iv) / (1 / job.outcome.bads + 1 / job.outcome.goods) > X("REV", 10.0):
-                trend = free.shape
-    best = Search(ladder, limits, "smooth").best(trend, X("TURN", 2.0))
+    observed = Ladder.from_steps(np.take(bins.good, order), np.take(bins.bad, order), job.outcome)
+    search = Search(ladder, limits, "smooth")
+    if trend in ("auto", "monotone"):
+        shapes = ("ascending", "descending", "peak", "valley")[: 4 if trend == "auto" else 2]
+        best = max(
+            (_agreeing(search.best(shape), ladder, observed) for shape in shapes), key=lambda each: round(each.iv, 9)
+        )
+    else:
+        best = search.best(trend)
     starts = [order[position] for position in best.positions]
     if bins.kind == "number" or bins.ordered:
         return [list(range(start, end)) for start, end in pairwise([0, *starts, bins.ordinary])], best.shape
@@ -117,17 +138,27 @@ def _shaped(job: Job, options: Options, min_share: float, fine: Bins, effect: Fl
     bins, average = merged(fine, groups)
     trusted = np.flatnonzero(~bins.untrusted)
     ordinary = trusted[trusted < bins.ordinary]
-    guide = np.divide(bins.bad, bins.counts, out=np.zeros(bins.size), where=bins.counts > 0) if settings.is_manual else average @ effect
+    guide = (
+        np.divide(bins.bad, bins.counts, out=np.zeros(bins.size), where=bins.counts > 0)
+        if settings.is_manual
+        else average @ effect
+    )
     if settings.is_manual and bins.kind == "category":
         ordinary = ordinary[np.argsort(guide[ordinary], kind="stable")]
     # A parameter is the step between neighbouring bins, signed so that the shape makes it positive, or a bin apart.
     slots, chain = np.eye(bins.size), [*ordinary, *trusted[trusted >= bins.ordinary]]
     signs = [1 if guide[after] >= guide[before] else -1 for before, after in pairwise(ordinary)]
-    steps = [sign * (slots[after] - slots[before]) for sign, (before, after) in zip(signs, pairwise(ordinary), strict=True)]
-    differences = np.array(steps + [slots[slot] - slots[chain[0]] for slot in chain[max(len(ordinary), 1) :]]).reshape(-1, bins.size)
+    steps = [
+        sign * (slots[after] - slots[before]) for sign, (before, after) in zip(signs, pairwise(ordinary), strict=True)
+    ]
+    differences = np.array(steps + [slots[slot] - slots[chain[0]] for slot in chain[max(len(ordinary), 1) :]]).reshape(
+        -1, bins.size
+    )
     prior = differences @ average @ covariance @ average.T @ differences.T
     basis = centred(np.linalg.pinv(differences), bins) if len(differences) else np.zeros((bins.size, 0))
-    return _Shaped(bins, shape, basis, np.linalg.inv(prior + 1e-6 * np.eye(len(prior))), np.arange(len(prior)) < len(steps))
+    return _Shaped(
+        bins, shape, basis, np.linalg.inv(prior + 1e-6 * np.eye(len(prior))), np.arange(len(prior)) < len(steps)
+    )
 
 
 def _strongest(job: Job, most: int) -> list[str]:
@@ -144,7 +175,10 @@ def _tidy(term: Term, job: Job) -> Term:
     bins, values = term.bins, term.by_slot.round(8)
     if not job.binning.settings[bins.feature].is_manual:
         starts = [slot for slot in range(1, bins.ordinary) if abs(values[slot] - values[slot - 1]) > 1e-7]
-        bins, average = merged(bins, [list(range(start, end)) for start, end in pairwise([0, *starts, bins.ordinary])] if bins.ordinary else [])
+        bins, average = merged(
+            bins,
+            [list(range(start, end)) for start, end in pairwise([0, *starts, bins.ordinary])] if bins.ordinary else [],
+        )
         values = average @ values
     if bins.unseen == "riskiest":
         values = np.where(bins.untrusted, values.max(), values)
@@ -154,11 +188,19 @@ def _tidy(term: Term, job: Job) -> Term:
 def _fit(options: Options, job: Job) -> Fitted:
     min_share = max(options.min_share, min(_FEWEST_ROWS_PER_BIN / len(job.outcome), 0.05))
     names = _strongest(job, options.max_features)
-    fine = [fine_bins(job, name, X("FINE", _FINE_BINS), min_share) for name in names]
+    fine = [fine_bins(job, name, _FINE_BINS, min_share) for name in names]
     shaped = [_shaped(job, options, min_share, *each) for each in zip(fine, *_smooth_effects(job, fine), strict=True)]
-    design = Design([each.bins.locate(job.columns[each.bins.feature]) for each in shaped], [each.basis for each in shaped], job.outcome)
-    intercept, *values = design.values(design.fit([each.precision for each in shaped], np.concatenate([each.bounded for each in shaped])))
-    terms = tuple(_tidy(Term(each.bins, tuple(by_slot.tolist())), job) for each, by_slot in zip(shaped, values, strict=True))
+    design = Design(
+        [each.bins.locate(job.columns[each.bins.feature]) for each in shaped],
+        [each.basis for each in shaped],
+        job.outcome,
+    )
+    intercept, *values = design.values(
+        design.fit([each.precision for each in shaped], np.concatenate([each.bounded for each in shaped]))
+    )
+    terms = tuple(
+        _tidy(Term(each.bins, tuple(by_slot.tolist())), job) for each, by_slot in zip(shaped, values, strict=True)
+    )
     return Fitted(
         Additive(float(intercept[0]), terms),
         options.model_dump(exclude={"family", "cutoff"}),

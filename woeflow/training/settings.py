@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, field_validator
 
 from woeflow.core.errors import WoeflowError, did_you_mean
 from woeflow.core.settings import Many, Settings
@@ -30,6 +30,15 @@ class TrainSettings(Settings):
     reject_inference: Literal["none", "fuzzy", "parcelling"] = "none"
     reject_odds: float = Field(2, gt=0)
 
+    @field_validator("reasons")
+    @classmethod
+    def _one_feature_per_text(cls, reasons: tuple[Wording, ...]) -> tuple[Wording, ...]:
+        if len({each.text for each in reasons}) < len(reasons):
+            raise ValueError(
+                "two features have the same text, so an applicant could get it twice. Word each differently."
+            )
+        return reasons
+
 
 class ModelSettings(Settings):
     """Keys other than these go to the model's library."""
@@ -54,9 +63,13 @@ def check_keys(section: str, given: Collection[str], known: Collection[str], als
 
 def family_of(name: str, entry: Any) -> str:
     if name == BLEND or not re.fullmatch(r"[A-Za-z0-9_-]+", name):
-        raise WoeflowError(f"params.yaml: a model cannot be named '{name}'. Use letters, digits, - and _; `evaluate` makes the {BLEND}.")
+        raise WoeflowError(
+            f"params.yaml: a model cannot be named '{name}'. Use letters, digits, - and _; `evaluate` makes the {BLEND}."
+        )
     family = str((entry.get("family") if isinstance(entry, Mapping) else None) or name)
     if family not in FAMILIES:
-        hint = did_you_mean(family, FAMILIES) or f" Name it after one of {', '.join(FAMILIES)}, or give it that `family`."
+        hint = (
+            did_you_mean(family, FAMILIES) or f" Name it after one of {', '.join(FAMILIES)}, or give it that `family`."
+        )
         raise WoeflowError(f"params.yaml: models.{name}: unknown model '{family}'.{hint}")
     return family

@@ -22,7 +22,11 @@ def _fit(library: dict[str, Any], job: Job) -> Fitted:
     balance = np.where(outcome.bad, 0.5 / outcome.bad_rate, 0.5 / (1 - outcome.bad_rate))
     weights = outcome.effective_weights * (1 if "class_weight" in library else balance)
     machine = LinearSVC(**library)
-    with Lock() if machine.penalty == "l2" and machine.loss == "squared_hinge" and machine.dual is False else _ONE_AT_A_TIME:
+    with (
+        Lock()
+        if machine.penalty == "l2" and machine.loss == "squared_hinge" and machine.dual is False
+        else _ONE_AT_A_TIME
+    ):
         machine.fit(job.matrix_of(terms), outcome.bad, weights)
     return Fitted(weighted_sum(terms, machine.coef_[0], np.ravel(machine.intercept_)[0]), library)
 

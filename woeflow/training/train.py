@@ -65,7 +65,9 @@ def _with_declined(job: Job, draws: Floats, inputs: Inputs, train: Sample, setti
         return Augmented(job, draws, np.zeros(len(draws), bool))
     declined = Sample(inputs.samples / "declined")
     if not len(declined):
-        raise WoeflowError("train.reject_inference needs declined applicants. Put their file in data/declined/, or set it to none.")
+        raise WoeflowError(
+            "train.reject_inference needs declined applicants. Put their file in data/declined/, or set it to none."
+        )
     rows = np.sort(np.random.default_rng(job.seed).permutation(len(declined))[: settings.max_rows // 2])
     # Only part of the accepted loans are training rows; the declined are scaled to keep their true proportion.
     training_share = len(train) / (len(train) + len(Sample(inputs.samples / "test")))
@@ -79,7 +81,13 @@ _ROWS_PER_TASK = 16_384
 def _predict_part(predictor: Predictor, names: Sequence[str], threads: int | None, part: Path) -> Floats:
     columns = read_part(part, names)
     stretches = [slice(start, start + _ROWS_PER_TASK) for start in range(0, len(columns[names[0]]), _ROWS_PER_TASK)]
-    return np.concatenate(list(in_threads(lambda rows: predictor.log_odds({name: columns[name][rows] for name in names}), stretches, threads)))
+    return np.concatenate(
+        list(
+            in_threads(
+                lambda rows: predictor.log_odds({name: columns[name][rows] for name in names}), stretches, threads
+            )
+        )
+    )
 
 
 def _predict_samples(predictor: Predictor, samples: dict[str, Sample]) -> dict[str, Floats]:
@@ -89,11 +97,15 @@ def _predict_samples(predictor: Predictor, samples: dict[str, Sample]) -> dict[s
     return {name: np.concatenate([next(results) for _ in sample.parts]) for name, sample in samples.items()}
 
 
-def train_model(name: str, entry: Any, inputs: Inputs, settings: TrainSettings, scaling: Scaling, seed: int) -> tuple[Model, Predictions]:
+def train_model(
+    name: str, entry: Any, inputs: Inputs, settings: TrainSettings, scaling: Scaling, seed: int
+) -> tuple[Model, Predictions]:
     family = family_of(name, entry)
     module = _module_of(family)
     options = in_params_file(module.Options, entry, f"models.{name}")
-    wording = {find_column(each.feature, inputs.schema.columns, "train.reasons"): each.text for each in settings.reasons}
+    wording = {
+        find_column(each.feature, inputs.schema.columns, "train.reasons"): each.text for each in settings.reasons
+    }
     samples = scored_samples(inputs.samples)
     train = samples["train"]
     rows, outcome = train.outcome.at_most(settings.max_rows, seed)
@@ -102,8 +114,14 @@ def train_model(name: str, entry: Any, inputs: Inputs, settings: TrainSettings, 
     with threadpool_limits(1, "blas"):  # The folds fill the cores, and sums come out the same on any number of them.
         augmented = _with_declined(accepted, train.draws(rows), inputs, train, settings)
         job = replace(augmented.job, folds=make_folds(augmented.draws, settings.folds, settings.validation_rows))
-        if any(not (part.bads and part.goods) for fold in job.folds for part in (job.outcome[fold.fitted], job.outcome[fold.held_out])):
-            raise WoeflowError("Too few bads for each validation fold to have some. Lower train.folds, or use more loans.")
+        if any(
+            not (part.bads and part.goods)
+            for fold in job.folds
+            for part in (job.outcome[fold.fitted], job.outcome[fold.held_out])
+        ):
+            raise WoeflowError(
+                "Too few bads for each validation fold to have some. Lower train.folds, or use more loans."
+            )
         fitted = module.fit(job, options)
         seen = ~np.isnan(fitted.held_out)
         slope, shift = platt(fitted.held_out[seen], job.outcome[seen])
@@ -114,7 +132,9 @@ def train_model(name: str, entry: Any, inputs: Inputs, settings: TrainSettings, 
     if fitted.is_card and isinstance(predictor, Additive):
         predictor = Card.rounded(predictor, scaling)
     if not predictor.bins:
-        raise WoeflowError(f"No selected feature earns a point in models.{name}. Select stronger features, or remove the model.")
+        raise WoeflowError(
+            f"No selected feature earns a point in models.{name}. Select stronger features, or remove the model."
+        )
 
     predictions = Predictions(_predict_samples(predictor, samples), held_out[~augmented.inferred])
     real = seen & ~augmented.inferred
@@ -122,7 +142,11 @@ def train_model(name: str, entry: Any, inputs: Inputs, settings: TrainSettings, 
     # Ensembles of trees spread the rows that they were grown on more widely than they will spread new ones.
     is_ensemble = isinstance(predictor, Trees) and len(predictor.members[0].nodes.roots) > 1
     spread = validation if is_ensemble else Ranking.of(predictions.by_sample["train"], train.outcome)
-    left_out = {feature: fitted.left_out.get(feature, "no effect") for feature in inputs.selected if feature not in predictor.bins}
+    left_out = {
+        feature: fitted.left_out.get(feature, "no effect")
+        for feature in inputs.selected
+        if feature not in predictor.bins
+    }
     shapes = {feature: shape for feature, shape in fitted.shapes.items() if feature in predictor.bins}
     model = Model(
         name,
@@ -132,7 +156,17 @@ def train_model(name: str, entry: Any, inputs: Inputs, settings: TrainSettings, 
         choose_cutoff(options.cutoff or settings.cutoff, held_out[seen], job.outcome[seen]),
         wording,
         baseline_of(spread, validation),
-        Training(family, len(outcome), fitted.settings, fitted.coefficients, left_out, shapes, slope, int(augmented.inferred.sum()), to_population),
+        Training(
+            family,
+            len(outcome),
+            fitted.settings,
+            fitted.coefficients,
+            left_out,
+            shapes,
+            slope,
+            int(augmented.inferred.sum()),
+            to_population,
+        ),
         predictor,
     )
     return model, predictions

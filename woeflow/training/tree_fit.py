@@ -20,7 +20,15 @@ from woeflow.core.settings import Many
 from woeflow.models.additive import Effects
 from woeflow.models.nodes import Matrix, Nodes
 from woeflow.models.scaling import logit
-from woeflow.models.trees import LARGEST_INPUT, SMALLEST_LEAF_RATE, Member, TreeInput, Trees, input_matrix, put_level_risk
+from woeflow.models.trees import (
+    LARGEST_INPUT,
+    SMALLEST_LEAF_RATE,
+    Member,
+    TreeInput,
+    Trees,
+    input_matrix,
+    put_level_risk,
+)
 from woeflow.training.folds import Fold
 from woeflow.training.job import Fitted, Job, library_errors
 from woeflow.training.level_risk import FEWEST_ROWS_PER_LEVEL, level_risk
@@ -104,13 +112,19 @@ def _tree_input(bins: Bins, column: Column, outcome: Outcome, monotone: bool) ->
     slots = bins.locate(column)
     slot = _stand_in(weigh(bins).woe, ~bins.untrusted & (np.arange(bins.size) < bins.ordinary), bins)
     values = np.clip(column[(slots == slot) & ~np.isnan(column)], -LARGEST_INPUT, LARGEST_INPUT)
-    return TreeInput(bins, float(np.median(values)) if len(values) else 0.0, specials_as_blank=monotone and bool(bins.specials))
+    return TreeInput(
+        bins, float(np.median(values)) if len(values) else 0.0, specials_as_blank=monotone and bool(bins.specials)
+    )
 
 
 def _candidates(job: Job, family: Family, options: Options) -> list[dict[str, Any]]:
     """The settings to try. One that the user has fixed is not searched."""
     given = options.for_library(job.name, family.known)
-    search = {key: values for key, values in family.search.items() if key not in given} if options.search is None else options.search
+    search = (
+        {key: values for key, values in family.search.items() if key not in given}
+        if options.search is None
+        else options.search
+    )
     check_keys(f"models.{job.name}.search", search, family.known)
     if not all(search.values()):
         raise WoeflowError(f"params.yaml: models.{job.name}.search has an empty list. Give each key a value or more.")
@@ -132,12 +146,18 @@ class _Grower:
         self._job, self._family = job, family
         self._patience = options.patience if isinstance(options, BoosterOptions) else None
         bins = job.binning.bins
-        self.inputs = tuple(_tree_input(bins[name], column, job.outcome, options.monotone) for name, column in job.columns.items())
+        self.inputs = tuple(
+            _tree_input(bins[name], column, job.outcome, options.monotone) for name, column in job.columns.items()
+        )
         self._directions = [_direction(each.bins) for each in self.inputs] if options.monotone else None
         self._matrix, self._positions = input_matrix(self.inputs, job.columns)
         self.level_risks = [
             {
-                at: tuple(level_risk(positions[fold.fitted], len(self.inputs[at].levels) + 2, job.outcome[fold.fitted]).tolist())
+                at: tuple(
+                    level_risk(
+                        positions[fold.fitted], len(self.inputs[at].levels) + 2, job.outcome[fold.fitted]
+                    ).tolist()
+                )
                 for at, positions in self._positions.items()
             }
             for fold in job.folds
@@ -145,7 +165,9 @@ class _Grower:
 
     def _rows(self, number: int, rows: Any) -> Rows:
         matrix = self._matrix[rows]
-        put_level_risk(matrix, {at: positions[rows] for at, positions in self._positions.items()}, self.level_risks[number])
+        put_level_risk(
+            matrix, {at: positions[rows] for at, positions in self._positions.items()}, self.level_risks[number]
+        )
         return Rows(matrix, self._job.outcome[rows])
 
     def grow(self, tasks: list[tuple[int, dict[str, Any]]], doing: str, *, on_cluster: bool = False) -> list[Grown]:
@@ -157,7 +179,14 @@ class _Grower:
             fold: Fold = self._job.folds[number]
             rows = self._rows(number, fold.fitted), self._rows(number, fold.held_out)
             patience = None if on_cluster else self._patience
-            plot = Plot(*rows, self._directions, core_count() // side_by_side, (self._job.seed + number) % 2**31, patience, on_cluster)
+            plot = Plot(
+                *rows,
+                self._directions,
+                core_count() // side_by_side,
+                (self._job.seed + number) % 2**31,
+                patience,
+                on_cluster,
+            )
             return self._family.grow(plot, settings)
 
         with library_errors(self._job.name, *self._family.errors):
@@ -180,12 +209,20 @@ class _Grower:
     def search(self, candidates: list[dict[str, Any]], folds: int) -> tuple[dict[str, Any], int]:
         """The candidate with the least held-out log loss, and the trees that its quicker form took."""
         folds = min(folds, -(-_SEARCH_HELD_OUT_ROWS // len(self._job.folds[0].held_out)))
-        grown = self.grow([(number, self._family.quicker(each)) for each in candidates for number in range(folds)], "Tuning")
+        grown = self.grow(
+            [(number, self._family.quicker(each)) for each in candidates for number in range(folds)], "Tuning"
+        )
         results = []
         for at in range(len(candidates)):
             nodes, log_odds = self.held_out(grown[at * folds : (at + 1) * folds])
             rows = ~np.isnan(log_odds)
-            results.append((round(log_loss(log_odds[rows], self._job.outcome[rows]), 3), at, max(len(each.roots) for each in nodes)))
+            results.append(
+                (
+                    round(log_loss(log_odds[rows], self._job.outcome[rows]), 3),
+                    at,
+                    max(len(each.roots) for each in nodes),
+                )
+            )
         _, best, trees = min(results)
         return candidates[best], trees
 
@@ -205,12 +242,18 @@ def fit_trees(job: Job, family: Family, options: Options, *, one_member: bool = 
             settings = settings | {family.rounds_key: min(settings[family.rounds_key], round(trees * slower))}
     grown = grower.grow([(number, settings) for number in range(folds + one_member)], "Training", on_cluster=on_cluster)
     nodes, held_out = grower.held_out(grown[:folds])
-    members = [Member(grown[-1].nodes, grower.level_risks[-1])] if one_member else list(map(Member, nodes, grower.level_risks))
+    members = (
+        [Member(grown[-1].nodes, grower.level_risks[-1])]
+        if one_member
+        else list(map(Member, nodes, grower.level_risks))
+    )
     trees_model = Trees(grower.inputs, tuple(members), family.gives)
 
     rows = np.arange(0, len(job.outcome), max(1, len(job.outcome) // _ROWS_FOR_AVERAGES))
     effects: Effects = {}
     trees_model.log_odds(job.on(rows).columns, effects)
-    averages = tuple(round(float(np.average(effect, weights=job.outcome.weights[rows])), 6) for effect in effects.values())
+    averages = tuple(
+        round(float(np.average(effect, weights=job.outcome.weights[rows])), 6) for effect in effects.values()
+    )
     used = settings | {"trees": sum(len(member.nodes.roots) for member in members), "monotone": options.monotone}
     return Fitted(replace(trees_model, average_credit=averages), used, held_out=held_out)

@@ -31,7 +31,8 @@ def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
         booster = train_xgboost(plot.fitted.matrix, plot.fitted.outcome, params, rounds)
     else:
         fitted, held_out = (
-            xgb.DMatrix(matrix, outcome.bad, weight=outcome.effective_weights, nthread=plot.threads) for matrix, outcome in (plot.fitted, plot.held_out)
+            xgb.DMatrix(matrix, outcome.bad, weight=outcome.effective_weights, nthread=plot.threads)
+            for matrix, outcome in (plot.fitted, plot.held_out)
         )
         booster = xgb.train(
             params | {"nthread": plot.threads},
@@ -44,7 +45,12 @@ def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
         )
     nodes = from_treelite(treelite.frontend.from_xgboost(booster))
     losses = np.array(history["held_out"]["logloss"]) if history else None
-    return Grown(checked(nodes, lambda rows: booster.predict(xgb.DMatrix(rows, nthread=1), output_margin=True), plot.held_out.matrix), losses)
+    return Grown(
+        checked(
+            nodes, lambda rows: booster.predict(xgb.DMatrix(rows, nthread=1), output_margin=True), plot.held_out.matrix
+        ),
+        losses,
+    )
 
 
 def fit(job: Job, options: Options) -> Fitted:
@@ -57,5 +63,14 @@ def fit(job: Job, options: Options) -> Fitted:
         "max_bin": 128,
     }
     known = set(xgb.XGBClassifier().get_params()) - _NOT_SETTINGS
-    family = Family(_grow, "log_odds", known, defaults, {"max_depth": (2, 4, 6)}, boosting.quicker, "n_estimators", (treelite.TreeliteError,))
+    family = Family(
+        _grow,
+        "log_odds",
+        known,
+        defaults,
+        {"max_depth": (2, 4, 6)},
+        boosting.quicker,
+        "n_estimators",
+        (treelite.TreeliteError,),
+    )
     return fit_trees(job, family, options)

@@ -1,0 +1,51 @@
+PYTHON ?= $(firstword $(foreach name,python3.13 python3.12 python3.11 python3,$(shell $(name) -c "import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))" 2>/dev/null && echo $(name))))
+# DVC starts each stage with whichever `python` is first on the PATH.
+IN_VENV = PATH="$(CURDIR)/.venv/bin:$$PATH" DVC_NO_ANALYTICS=1
+
+.PHONY: repro
+repro: .venv/.installed
+	$(IN_VENV) dvc repro
+
+.venv/.installed: requirements.txt pyproject.toml
+	@test -n "$(PYTHON)" || { echo "woeflow needs Python 3.11, 3.12 or 3.13. Install one, or run: make PYTHON=/path/to/python"; exit 1; }
+	test -x .venv/bin/python || $(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --no-deps -r requirements.txt -e .
+	touch $@
+
+# The rest is for developing woeflow itself; `woeflow init` leaves it out.
+.PHONY: test test-servers lint pins bench bench-binning bench-accuracy bench-pipeline bench-scale bench-corners
+
+test: .venv/.dev-installed
+	$(IN_VENV) pytest -q -n 2 --dist loadfile
+
+test-servers: .venv/.dev-installed
+	$(IN_VENV) pytest -q -m servers
+
+lint: .venv/.dev-installed
+	$(IN_VENV) ruff check .
+	$(IN_VENV) ruff format --check .
+	$(IN_VENV) mypy
+
+.venv/.dev-installed: .venv/.installed requirements-dev.txt
+	.venv/bin/python -m pip install --quiet --no-deps -r requirements-dev.txt
+	touch $@
+
+PIN = uv pip compile --quiet --universal --python-version 3.11 --fork-strategy fewest --no-header --no-annotate pyproject.toml
+pins:
+	$(PIN) -o requirements.txt
+	$(PIN) --extra dask --group dev -c requirements.txt -o requirements-dev.txt
+
+# The peers are installed apart from the product.
+BENCH = .venv-bench/bin/python -m benchmarks
+.venv-bench/.installed: requirements.txt benchmarks/peers.in
+	test -x .venv-bench/bin/python || $(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python -m pip install --quiet -r requirements.txt -r benchmarks/peers.in
+	touch $@
+
+bench: bench-binning bench-pipeline bench-corners
+
+bench-binning bench-pipeline bench-scale bench-corners: .venv-bench/.installed
+	$(BENCH).$(@:bench-%=%)
+
+bench-accuracy: .venv-bench/.installed
+	$(BENCH).accuracy $(DATA)

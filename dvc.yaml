@@ -1,0 +1,175 @@
+# DVC does not follow imports, so each stage lists the code that it runs; a test keeps the lists exact.
+# Outputs with `cache: false` are in git, and the others in DVC's cache.
+stages:
+  prepare:
+    cmd: python -m stages.prepare
+    params: [seed, data, split]
+    outs: [data/samples, data/schema.json, data/summary.json]
+    deps: [
+      "${data.path}", data/declined,
+      # Code
+      requirements.txt, stages/__init__.py, stages/prepare.py, woeflow/__init__.py, woeflow/core/__init__.py,
+      woeflow/core/cells.py, woeflow/core/cluster.py, woeflow/core/columns.py, woeflow/core/console.py,
+      woeflow/core/errors.py, woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/parallel.py,
+      woeflow/core/params.py, woeflow/core/paths.py, woeflow/core/samples.py, woeflow/core/schema.py,
+      woeflow/core/settings.py, woeflow/data/__init__.py, woeflow/data/applicants.py, woeflow/data/dates.py,
+      woeflow/data/header.py, woeflow/data/inference.py, woeflow/data/limits.py, woeflow/data/names.py,
+      woeflow/data/odd_rows.py, woeflow/data/parquet.py, woeflow/data/prepare.py, woeflow/data/roles.py,
+      woeflow/data/rows.py, woeflow/data/settings.py, woeflow/data/source.py, woeflow/data/split.py,
+      woeflow/data/survey.py, woeflow/data/target.py, woeflow/data/text_file.py, woeflow/data/workbook.py,
+      ]
+
+  bin:
+    cmd: python -m stages.bin
+    params: [bin, woe_iv.pure_bins]
+    outs: [data/bins.json]
+    deps: [
+      data/samples/train, data/schema.json,
+      # Code
+      requirements.txt, stages/__init__.py, stages/bin.py, woeflow/__init__.py, woeflow/binning/__init__.py,
+      woeflow/binning/binning.py, woeflow/binning/bins.py, woeflow/binning/categorical.py, woeflow/binning/fit.py,
+      woeflow/binning/kernels.py, woeflow/binning/ladder.py, woeflow/binning/methods.py, woeflow/binning/numeric.py,
+      woeflow/binning/optimal.py, woeflow/binning/settings.py, woeflow/binning/table_fit.py, woeflow/core/__init__.py,
+      woeflow/core/cluster.py, woeflow/core/columns.py, woeflow/core/console.py, woeflow/core/errors.py,
+      woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/parallel.py, woeflow/core/params.py,
+      woeflow/core/paths.py, woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py,
+      ]
+
+  woe_iv:
+    cmd: python -m stages.woe_iv
+    params: [seed, woe_iv]
+    outs:
+      - data/iv.json
+      - reports/bins.csv: {cache: false}
+    deps: [
+      data/samples/train, data/bins.json,
+      # Code
+      requirements.txt, stages/__init__.py, stages/woe_iv.py, woeflow/__init__.py, woeflow/binning/__init__.py,
+      woeflow/binning/binning.py, woeflow/binning/bins.py, woeflow/binning/categorical.py, woeflow/binning/fit.py,
+      woeflow/binning/kernels.py, woeflow/binning/ladder.py, woeflow/binning/methods.py, woeflow/binning/numeric.py,
+      woeflow/binning/optimal.py, woeflow/binning/settings.py, woeflow/binning/woe.py, woeflow/core/__init__.py,
+      woeflow/core/cluster.py, woeflow/core/columns.py, woeflow/core/console.py, woeflow/core/errors.py,
+      woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/parallel.py, woeflow/core/params.py,
+      woeflow/core/paths.py, woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py,
+      woeflow/selection/__init__.py, woeflow/selection/by_iv.py, woeflow/selection/verdict.py,
+      ]
+
+  rf_select:
+    cmd: python -m stages.rf_select
+    params: [seed, rf_select]
+    outs: [data/forest.json]
+    deps: [
+      data/samples/train, data/schema.json,
+      # Code
+      requirements.txt, stages/__init__.py, stages/rf_select.py, woeflow/__init__.py, woeflow/core/__init__.py,
+      woeflow/core/cluster.py, woeflow/core/columns.py, woeflow/core/console.py, woeflow/core/errors.py,
+      woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/parallel.py, woeflow/core/params.py,
+      woeflow/core/paths.py, woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py,
+      woeflow/models/__init__.py, woeflow/models/nodes.py, woeflow/models/walk.py, woeflow/selection/__init__.py,
+      woeflow/selection/by_forest.py, woeflow/selection/verdict.py, woeflow/training/__init__.py,
+      woeflow/training/convert.py, woeflow/training/folds.py, woeflow/training/level_risk.py,
+      ]
+
+  merge_features:
+    cmd: python -m stages.merge_features
+    params: [merge_features]
+    outs:
+      - data/selected.json
+      - data/decisions.json
+      - reports/features.csv: {cache: false}
+    deps: [
+      data/samples/train, data/schema.json, data/bins.json, data/iv.json, data/forest.json,
+      # Code
+      requirements.txt, stages/__init__.py, stages/merge_features.py, woeflow/__init__.py, woeflow/binning/__init__.py,
+      woeflow/binning/binning.py, woeflow/binning/bins.py, woeflow/binning/settings.py, woeflow/binning/woe.py,
+      woeflow/core/__init__.py, woeflow/core/columns.py, woeflow/core/console.py, woeflow/core/errors.py,
+      woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/params.py, woeflow/core/paths.py,
+      woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py, woeflow/evaluation/__init__.py,
+      woeflow/evaluation/collinearity.py, woeflow/evaluation/ranking.py, woeflow/evaluation/stability.py,
+      woeflow/selection/__init__.py, woeflow/selection/merge.py, woeflow/selection/verdict.py,
+      ]
+
+  train_models:
+    foreach: ${models}
+    do:
+      cmd: python -m stages.train_models ${key}
+      params: [seed, train, scaling, "models.${key}"]
+      outs: ["models/${key}", "data/predictions/${key}.npz"]
+      deps: [
+        data/samples, data/schema.json, data/bins.json, data/selected.json,
+        # Code
+        requirements.txt, stages/__init__.py, stages/train_models.py, woeflow/__init__.py, woeflow/binning/__init__.py,
+        woeflow/binning/binning.py, woeflow/binning/bins.py, woeflow/binning/categorical.py, woeflow/binning/fit.py,
+        woeflow/binning/kernels.py, woeflow/binning/ladder.py, woeflow/binning/methods.py, woeflow/binning/numeric.py,
+        woeflow/binning/optimal.py, woeflow/binning/settings.py, woeflow/binning/woe.py, woeflow/core/__init__.py,
+        woeflow/core/cluster.py, woeflow/core/columns.py, woeflow/core/console.py, woeflow/core/errors.py,
+        woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/parallel.py, woeflow/core/params.py,
+        woeflow/core/paths.py, woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py,
+        woeflow/evaluation/__init__.py, woeflow/evaluation/collinearity.py, woeflow/evaluation/predictions.py,
+        woeflow/evaluation/ranking.py, woeflow/models, woeflow/training/__init__.py, woeflow/training/boosting.py,
+        woeflow/training/calibration.py, woeflow/training/convert.py, woeflow/training/decision_tree.py,
+        woeflow/training/fine_bins.py, woeflow/training/folds.py, woeflow/training/gbdt.py, woeflow/training/gram.py,
+        woeflow/training/job.py, woeflow/training/joint_fit.py, woeflow/training/level_risk.py,
+        woeflow/training/lightgbm.py, woeflow/training/logistic.py, woeflow/training/newton.py,
+        woeflow/training/on_cluster.py, woeflow/training/random_forest.py, woeflow/training/rejects.py,
+        woeflow/training/scorecard.py, woeflow/training/settings.py, woeflow/training/svm.py, woeflow/training/train.py,
+        woeflow/training/tree_fit.py, woeflow/training/xgboost.py,
+        ]
+
+  evaluate:
+    cmd: python -m stages.evaluate
+    params: [seed, train, models, evaluate]
+    metrics:
+      - reports/metrics: {cache: false}
+    outs:
+      - models/blend
+      - data/evaluation
+      - reports/champion.json: {cache: false}
+      - reports/coefficients.csv: {cache: false}
+      - reports/points.csv: {cache: false}
+      - reports/plots: {cache: false}
+    deps: [
+      data/samples, data/predictions, data/decisions.json,
+      # Code
+      requirements.txt, stages/__init__.py, stages/evaluate.py, woeflow/__init__.py, woeflow/binning/__init__.py,
+      woeflow/binning/bins.py, woeflow/binning/settings.py, woeflow/core/__init__.py, woeflow/core/cluster.py,
+      woeflow/core/columns.py, woeflow/core/console.py, woeflow/core/errors.py, woeflow/core/files.py,
+      woeflow/core/outcome.py, woeflow/core/parallel.py, woeflow/core/params.py, woeflow/core/paths.py,
+      woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py, woeflow/evaluation/__init__.py,
+      woeflow/evaluation/predictions.py, woeflow/evaluation/ranking.py, woeflow/evaluation/results.py, woeflow/models,
+      woeflow/report/__init__.py, woeflow/report/chart.py, woeflow/report/drawing.py, woeflow/report/plots.py,
+      woeflow/selection/__init__.py, woeflow/selection/verdict.py, woeflow/training/__init__.py,
+      woeflow/training/blending.py, woeflow/training/calibration.py, woeflow/training/newton.py,
+      woeflow/training/settings.py,
+      ]
+
+  report:
+    cmd: python -m stages.report
+    params: [seed, data, split, bin, woe_iv, rf_select, merge_features, train, scaling, models, evaluate, report]
+    outs: [reports/report.html, reports/report.xlsx]
+    deps: [
+      data/samples, data/schema.json, data/summary.json, data/bins.json, data/decisions.json, data/predictions,
+      data/evaluation,
+      # Code
+      requirements.txt, stages/__init__.py, stages/report.py, woeflow/__init__.py, woeflow/binning/__init__.py,
+      woeflow/binning/binning.py, woeflow/binning/bins.py, woeflow/binning/settings.py, woeflow/binning/woe.py,
+      woeflow/core/__init__.py, woeflow/core/cluster.py, woeflow/core/columns.py, woeflow/core/console.py,
+      woeflow/core/errors.py, woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/parallel.py,
+      woeflow/core/params.py, woeflow/core/paths.py, woeflow/core/samples.py, woeflow/core/schema.py,
+      woeflow/core/settings.py, woeflow/evaluation, woeflow/models, woeflow/report/__init__.py, woeflow/report/build.py,
+      woeflow/report/chart.py, woeflow/report/document.py, woeflow/report/drawing.py, woeflow/report/facts.py,
+      woeflow/report/language.py, woeflow/report/lights.py, woeflow/report/page.css, woeflow/report/page.html,
+      woeflow/report/page.py, woeflow/report/plots.py, woeflow/report/sections, woeflow/report/settings.py,
+      woeflow/report/workbook.py, woeflow/report/zh.yaml, woeflow/selection/__init__.py, woeflow/selection/verdict.py,
+      ]
+
+plots:
+  - reports/plots/roc.csv:
+      template: stages/line_per_model.json
+      title: ROC on the test rows
+      x: fpr
+      y: tpr
+      x_label: Goods declined (false positive rate)
+      y_label: Bads declined (true positive rate)
+  - reports/plots/roc.png
+  - reports/plots/iv.svg

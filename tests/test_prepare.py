@@ -1,0 +1,171 @@
+"""Roles of columns, the outcome, the split, and errors in params.yaml."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from dvc.utils.serialize import loads_yaml
+
+from benchmarks.timing import ROOT
+from tests.support import CARDS, make_loans, run_in
+from woeflow import WoeflowError
+from woeflow.core.params import parse_yaml
+
+
+def prepare(folder, table, **changes):
+    run_in(folder, table, {key.replace("__", "."): value for key, value in changes.items()}, "prepare")
+    return {name: json.loads((folder / f"data/{name}.json").read_bytes()) for name in ("schema", "summary")}
+
+
+def test_what_cannot_be_a_feature_is_set_aside_and_no_name_leaves_the_data(tmp_path, capsys):
+    loans, rng = make_loans(1000), np.random.default_rng(0)
+    extras = {
+        "Unnamed: 0": np.sort(rng.choice(1500, 1000, replace=False)),
+        "shuffled rows": rng.permutation(1000),
+        "custid": rng.choice(10**7, 1000, replace=False),
+        "trade": [f"20180512{value:024}" for value in rng.choice(10**15, 1000)],
+        "id_name": [f"测试{chr(0x4E00 + value)}" for value in rng.integers(0, 40, 1000)],
+        "who": [f"Person {value}" for value in rng.integers(0, 700, 1000)],
+        "source": "xs",
+        "nothing": np.nan,
+        "packed date": pd.date_range("2015-01-01", periods=1000).strftime("%Y%m%d").astype(int),
+        "written date": pd.date_range("2015-01-01", periods=1000).strftime("%d/%m/%Y"),
+    }
+    features = {
+        "whole amount": rng.choice(10**6, 1000, replace=False),
+        "amount_paid": rng.random(1000),
+        "has_email": rng.integers(0, 2, 1000),
+    }
+    loans.assign(**extras, **features).to_csv(tmp_path / "loans.csv", index=False, encoding="gbk")
+    run_in(tmp_path, None, {"data.path": "loans.csv", "models": CARDS}, "report")
+    decisions = pd.read_csv(tmp_path / "reports/features.csv", index_col="feature")
+    assert set(decisions.index[decisions["reason"].str.startswith("set aside")]) == {*extras, "loan_id"}
+    assert len(decisions) == loans.shape[1] - 1 + len(extras) + len(features)
+    written = [file.read_bytes() for folder in ("reports", "models") for file in (tmp_path / folder).rglob("*.*")]
+    for private in ("测试一", "Person ", "L0-000", "20180512"):
+        assert not any(private.encode() in content for content in [*written, capsys.readouterr().out.encode()])
+
+
+def test_the_split_is_stratified_and_keeps_an_id_together(tmp_path):
+    loans = make_loans(2000)
+    sizes = prepare(tmp_path, loans)["summary"]["samples"]
+    assert abs(sizes["test"]["bads"] - 0.3 * loans["bad"].sum()) <= 0.5
+    prepare(
+        tmp_path,
+        loans.assign(loan_id=loans.index // 4, customer=loans.index // 4),
+        data__id="loan_id",
+        data__numeric=["customer"],
+    )
+    train, test = (pd.read_parquet(tmp_path / "data/samples" / name) for name in ("train", "test"))
+    assert not set(train["customer"]) & set(test["customer"])
+    assert train.groupby("customer")["__draw"].nunique().max() == 1
+    assert len(test) == pytest.approx(600, abs=8)
+
+
+def test_out_of_time_rows_start_at_the_date(tmp_path):
+    loans = make_loans(1000).assign(day=pd.date_range("2020-01-01", periods=1000))
+    assert (
+        prepare(tmp_path, loans, data__date="day", split__oot_from="2022-01-01")["summary"]["samples"]["oot"]["rows"]
+        == 1000 - 731
+    )
+
+
+def test_more_than_two_outcomes(tmp_path):
+    loans = make_loans(1000).assign(
+        bad=["late", "not late", "Paid", "written off", "current", None, "paid ", "not late"] * 125
+    )
+    with pytest.raises(WoeflowError, match=r"'not late' \(250 rows\).*data\.bad_label"):
+        prepare(tmp_path, loans, data__bad_label=None)
+    with pytest.raises(WoeflowError, match=r"data\.good_label"):
+        prepare(tmp_path, loans, data__bad_label="late")
+    summary = prepare(tmp_path, loans, data__bad_label=["late", "written off"], data__good_label=["not late", "paid"])[
+        "summary"
+    ]
+    assert summary["left_out"] == {"no outcome": 125, "outcome neither bad nor good": 125}
+    assert [sum(size[key] for size in summary["samples"].values()) for key in ("rows", "bads")] == [750, 250]
+
+
+LOANS = make_loans(600)
+
+
+@pytest.mark.parametrize(
+    ("table", "changes", "message"),
+    [
+        (LOANS, {"bin.max_bin": 5}, r"params.yaml: bin: unknown key 'max_bin'. Did you mean 'max_bins'\?"),
+        (LOANS, {"spilt": {}}, "unknown key 'spilt'. Did you mean 'split'"),
+        (LOANS, {"split.test_size": 1.5}, "split.test_size is 1.5, but should be less than 1"),
+        (LOANS, {"bin.method": "best"}, "bin.method is 'best', but should be 'optimal'"),
+        (
+            LOANS,
+            {"bin.overrides": [{"feature": "age", "cutz": [1]}]},
+            r"bin.overrides\[0\]: unknown key 'cutz'. Did you mean 'cuts'",
+        ),
+        (LOANS, {"train.cutoff": 2}, "train.cutoff is 2"),
+        (LOANS, {"report.limits.psi": [0.3, 0.1]}, "report.limits: psi has its red limit before"),
+        (LOANS, {"data.path": "gone.csv"}, "gone.csv does not exist"),
+        (LOANS, {"data.target": "badd"}, "data.target names 'badd'.*Did you mean 'bad'"),
+        (LOANS, {"data.protected": ["gender"]}, "data.protected names 'gender'"),
+        (LOANS, {"data.protected": ["sex"], "merge_features.include": ["sex"]}, "protected: never a model input"),
+        (LOANS, {"split.oot_from": "2020-01-01"}, "needs dates"),
+        (LOANS, {"split.column": "purpose"}, "other than train, test or oot"),
+        (LOANS, {"data.weight": "noise"}, "weight 'noise' is blank, negative"),
+        (LOANS.assign(bad=0), {}, "needs two classes"),
+        (LOANS.assign(bad=(LOANS.index < 9).astype(int)), {}, "Too few bads"),
+        (LOANS.assign(bad=1 - LOANS["bad"]), {"data.bad_label": None}, "1 is the majority"),
+        (LOANS[["noise", "bad"]], {}, "No feature survives"),
+        (LOANS, {"models": {"lightgmb": {}}}, "Did you mean 'lightgbm'"),
+        (
+            LOANS,
+            {"models": {"lightgbm": {"num_leafs": 3}}},
+            "models.lightgbm: unknown key 'num_leafs'. Did you mean 'num_leaves'",
+        ),
+        (LOANS, {"models": {"scorecard": {"max_bin": 3}}}, "Did you mean 'max_bins'"),
+        *(
+            (LOANS, {"models": {name: {"learning_rate": -1}}}, f"models.{name} has a setting")
+            for name in ("gbdt", "xgboost", "lightgbm")
+        ),
+        (LOANS, {"models": {"svm": {"C": -1}}}, "models.svm has a setting"),
+        (LOANS, {"train.reject_inference": "fuzzy"}, "data/declined"),
+    ],
+)
+def test_bad_input_gets_one_clear_error(tmp_path, table, changes, message):
+    with pytest.raises(WoeflowError, match=message):
+        run_in(tmp_path, table, {"models": {"scorecard": {}}} | changes, "report")
+
+
+def test_settings_are_read_as_dvc_reads_them():
+    text = "[1e-05, 1.5E3, .5, 1_000, 010, 0x1F, 0o17, -3, no, yes, on, true, False, null, ~, '1', 1:30, 1.2.3, .inf]"
+    assert [(type(each) is str, each) for each in parse_yaml(text)] == [
+        (isinstance(each, str), each) for each in loads_yaml(text)
+    ]
+    params = (ROOT / "params.yaml").read_text()
+    assert parse_yaml(params) == loads_yaml(params)
+
+
+def test_every_key_has_a_comment_and_its_default(tmp_path):
+    from woeflow.binning.settings import BinSettings, IvSettings
+    from woeflow.data.split import SplitSettings
+    from woeflow.models.scaling import Scaling
+    from woeflow.report.settings import ReportSettings
+    from woeflow.selection.by_forest import ForestSettings
+    from woeflow.selection.merge import MergeSettings
+    from woeflow.training.settings import TrainSettings
+
+    text = (ROOT / "params.yaml").read_text()
+    assert all("# " in line for line in text.splitlines() if line)
+    kinds = (
+        SplitSettings,
+        BinSettings,
+        IvSettings,
+        ForestSettings,
+        MergeSettings,
+        TrainSettings,
+        Scaling,
+        ReportSettings,
+    )
+    for name, kind in zip(
+        ("split", "bin", "woe_iv", "rf_select", "merge_features", "train", "scaling", "report"), kinds, strict=True
+    ):
+        assert set(parse_yaml(text)[name]) == set(kind.model_fields)
+        assert kind.parse(parse_yaml(text)[name]).model_dump() == kind().model_dump()

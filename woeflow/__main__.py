@@ -1,0 +1,3 @@
+from woeflow.cli import main
+
+main()

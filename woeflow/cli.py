@@ -1,0 +1,228 @@
+"""The `woeflow` command. Each subcommand imports what it needs when it runs, so that the others start fast."""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from woeflow import __version__
+from woeflow.core import paths
+from woeflow.core.console import plain_errors
+from woeflow.core.errors import WoeflowError
+
+if TYPE_CHECKING:
+    from woeflow.data.settings import ReadSettings
+    from woeflow.models.model import Model
+
+ALARM_STATUS = 3
+
+app = typer.Typer(
+    help="Credit-default modelling with DVC.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+export = typer.Typer(help="Print a points card as SQL or PMML.", no_args_is_help=True)
+app.add_typer(export, name="export")
+
+_READING = "Reading the file (worked out if not given)"
+Table = Annotated[
+    Path,
+    Argument(help="CSV or TSV (also .gz or .zip), Excel, Parquet, or a folder of Parquet files.", show_default=False),
+]
+ModelFolder = Annotated[
+    Path | None, Option("--model", help="A model's folder, such as models/scorecard. By default the champion.")
+]
+CardFolder = Annotated[Path, Option("--model", help="The folder of a points card.")]
+Encoding = Annotated[str | None, Option(help="Such as utf-8 or gbk.", rich_help_panel=_READING)]
+Separator = Annotated[str | None, Option(help="Such as ';' or '\\t'.", rich_help_panel=_READING)]
+HeaderRow = Annotated[
+    int | None, Option(help="The row with the column names, from 1; 0 for none.", rich_help_panel=_READING)
+]
+Sheet = Annotated[str | None, Option(help="The sheet of a workbook.", rich_help_panel=_READING)]
+Decimal = Annotated[str | None, Option(help="The decimal mark, '.' or ','.", rich_help_panel=_READING)]
+
+
+def _reading(
+    encoding: str | None, separator: str | None, header_row: int | None, sheet: str | None, decimal: str | None
+) -> "ReadSettings":
+    from woeflow.data.settings import ReadSettings
+
+    separator = "\t" if separator == "\\t" else separator
+    return ReadSettings.parse(
+        {"encoding": encoding, "separator": separator, "header_row": header_row, "sheet": sheet, "decimal": decimal}
+    )
+
+
+def _model(folder: Path | None) -> "Model":
+    from woeflow.models.storage import read_model
+
+    if folder is None:
+        try:
+            folder = paths.MODELS / json.loads(paths.CHAMPION.read_bytes())["champion"]
+        except (OSError, ValueError, KeyError):
+            raise WoeflowError(
+                f"No champion is named in {paths.CHAMPION}. Run `dvc repro` in the project, or name a folder with --model."
+            ) from None
+    return read_model(folder)
+
+
+def _print_document(text: str) -> None:
+    """As UTF-8 whatever the terminal's encoding, since it is meant for a file."""
+    sys.stdout.buffer.write(text.encode() + b"\n")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"woeflow {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", help="Print the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(help="Where to make the project.", show_default=False)],
+    data: Annotated[
+        Path | None, Option(help="The table of past loans. Without it, the project gets the sample.")
+    ] = None,
+    target: Annotated[str | None, Option(help="The outcome column.")] = None,
+    bad_label: Annotated[list[str] | None, Option(help="A value that means default; repeat it for several.")] = None,
+    good_label: Annotated[
+        list[str] | None, Option(help="With more than two outcomes, a value that means good; repeat it for several.")
+    ] = None,
+    id: Annotated[str | None, Option(help="The id column. By default one whose name says so.")] = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    header_row: HeaderRow = None,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+) -> None:
+    """Make a git and DVC project, ready for `dvc repro`."""
+    from woeflow.data.settings import DataSettings
+    from woeflow.project.create import create_project
+
+    if (data is None) != (target is None):
+        raise WoeflowError("--data and --target go together. Give both, or neither for the sample.")
+    roles = {"path": str(data), "target": target, "bad_label": bad_label, "good_label": good_label, "id": id}
+    reading = _reading(encoding, separator, header_row, sheet, decimal).model_dump()
+    print(create_project(folder, None if data is None else DataSettings.parse(reading | roles)))
+
+
+@app.command()
+def upgrade(folder: Annotated[Path, Argument(help="The project.")] = Path()) -> None:
+    """Bring a project's code up to this woeflow. Its settings and data stay."""
+    from woeflow.project.upgrade import upgrade_project
+
+    print(upgrade_project(folder))
+
+
+@app.command()
+def score(
+    file: Table,
+    output: Annotated[Path, Option("--output", "-o", help="A .csv, .xlsx or .parquet file.", show_default=False)],
+    model: ModelFolder = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    header_row: HeaderRow = None,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+) -> None:
+    """Give each applicant a PD, a score, a decision and reasons."""
+    from woeflow.scoring.score_file import score_file
+
+    print(score_file(_model(model), file, output, _reading(encoding, separator, header_row, sheet, decimal)))
+
+
+@app.command()
+def monitor(
+    file: Table,
+    model: ModelFolder = None,
+    output: Annotated[Path, Option("--output", "-o", help="Writes OUTPUT.html and OUTPUT.json.")] = Path("monitor"),
+    fail_on: Annotated[
+        Literal["amber", "red", "never"], Option(help=f"Exit with status {ALARM_STATUS} from this light on.")
+    ] = "red",
+    psi: Annotated[
+        tuple[float, float] | None, Option(help="Where PSI turns amber, and red. By default 0.1 0.25.")
+    ] = None,
+    auc_gap: Annotated[
+        tuple[float, float] | None, Option(help="Where a fall in AUC turns amber, and red. By default 0.05 0.1.")
+    ] = None,
+    language: Annotated[Literal["en", "zh"], Option(help="The page's language.")] = "en",
+    encoding: Encoding = None,
+    separator: Separator = None,
+    header_row: HeaderRow = None,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+) -> None:
+    """Compare a new batch with the development sample, and test the model if the batch has outcomes."""
+    from woeflow.core.files import write_json, write_text
+    from woeflow.report.language import Words
+    from woeflow.report.monitoring import findings_of, monitoring_report
+    from woeflow.report.page import render_html
+    from woeflow.report.settings import Limits
+    from woeflow.scoring.monitor import monitor as compare
+    from woeflow.scoring.score_file import refuse_overwriting
+
+    stem = (
+        output / "monitor"
+        if output.is_dir()
+        else output.with_suffix("")
+        if output.suffix in (".html", ".json")
+        else output
+    )
+    page, figures = Path(f"{stem}.html"), Path(f"{stem}.json")
+    for path in (page, figures):
+        refuse_overwriting(file, path)
+    limits = Limits.parse({name: pair for name, pair in (("psi", psi), ("auc_gap", auc_gap)) if pair})
+    found = compare(_model(model), file, _reading(encoding, separator, header_row, sheet, decimal), limits)
+    write_text(page, render_html(monitoring_report(found, Words(language))))
+    write_json(figures, asdict(found))
+    print(
+        f"{found.rows:,} rows against {found.model}: {found.status}, score PSI {found.score_psi:.3f}. Wrote {page} and {figures}"
+    )
+    for finding in findings_of(found, Words("en")) if found.status != "green" else ():
+        print(f"  {finding.light}: {finding.text}")
+    if fail_on != "never" and found.status in (fail_on, "red"):
+        raise typer.Exit(ALARM_STATUS)
+
+
+@export.command()
+def sql(
+    dialect: Annotated[
+        str, Option(help="sqlite, duckdb, postgresql, mysql, hive, spark or oracle.", show_default=False)
+    ],
+    table: Annotated[str, Option(help="The table of applicants, such as loans or risk.loans.", show_default=False)],
+    model: CardFolder = paths.MODELS / "scorecard",
+    keep: Annotated[
+        list[str] | None, Option(help="A column to pass through, such as the id; repeat it for several.")
+    ] = None,
+) -> None:
+    """Print one SELECT that gives score, pd, decision and the reasons."""
+    from woeflow.export.sql import to_sql
+
+    _print_document(to_sql(_model(model), dialect, table, keep or ()))
+
+
+@export.command()
+def pmml(model: CardFolder = paths.MODELS / "scorecard") -> None:
+    """Print a PMML 4.4 Scorecard with reason codes."""
+    from woeflow.export.pmml import to_pmml
+
+    _print_document(to_pmml(_model(model)))
+
+
+def main() -> None:
+    with plain_errors():
+        app()

@@ -1,0 +1,1 @@
+"""Making a project for an analyst's own loans, and upgrading one."""

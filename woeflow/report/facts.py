@@ -1,0 +1,123 @@
+"""What the earlier stages left, as the report's sections need it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from math import exp
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from woeflow.binning.binning import Binning
+from woeflow.core.columns import Floats, Ints
+from woeflow.core.outcome import Outcome
+from woeflow.core.samples import Sample
+from woeflow.core.schema import Schema, Summary
+from woeflow.evaluation.predictions import Predictions
+from woeflow.evaluation.results import Results
+from woeflow.models.model import Model
+from woeflow.models.scaling import probability
+from woeflow.report.language import Words
+from woeflow.report.settings import ReportSettings
+from woeflow.selection.verdict import Decision
+
+FEWEST_ROWS_PER_GROUP = 30
+_MOST_PERIODS = 18
+
+
+@dataclass(frozen=True)
+class Periods:
+    names: list[str]
+    of_row: dict[str, Ints]
+    """For each sample; rows without a date are in a last period that has no name."""
+
+
+def _periods(dates: dict[str, NDArray[np.datetime64]]) -> Periods | None:
+    """Months, quarters, years or longer: the shortest of which there are few enough."""
+    months = {sample: each.astype("datetime64[M]") for sample, each in dates.items()}
+    known = np.unique(np.concatenate([np.unique(each[~np.isnat(each)]) for each in months.values()])).astype(int)
+    if not len(known):
+        return None
+    length = next(
+        length for length in (1, 3, 12, 24, 60, 120, 12_000) if len(np.unique(known // length)) <= _MOST_PERIODS
+    )
+    starts = np.unique(known // length) * length
+
+    def name(start: int) -> str:
+        year, month = 1970 + start // 12, start % 12
+        return {1: f"{year}-{month + 1:02}", 3: f"{year} Q{month // 3 + 1}", 12: str(year)}.get(
+            length, f"{year}–{year + length // 12 - 1}"
+        )
+
+    of_row = {
+        sample: np.where(np.isnat(each), len(starts), starts.searchsorted(each.astype(int), "right") - 1)
+        for sample, each in months.items()
+    }
+    return Periods([name(start) for start in starts.tolist()], of_row)
+
+
+@dataclass(frozen=True)
+class Facts:
+    settings: ReportSettings
+    params: dict[str, Any]
+    schema: Schema
+    summary: Summary
+    binning: Binning
+    decisions: list[Decision]
+    results: Results
+    models: dict[str, Model]
+    predictions: dict[str, Predictions]
+    samples: dict[str, Sample]
+
+    @cached_property
+    def words(self) -> Words:
+        return Words(self.settings.language)
+
+    def sample_name(self, sample: str) -> str:
+        return {"train": self.words("Train"), "test": self.words("Test"), "oot": self.words("Out-of-time")}[sample]
+
+    @property
+    def champion(self) -> Model:
+        return self.models[self.results.champion]
+
+    @property
+    def held_back(self) -> list[str]:
+        """The samples that nothing was learned from."""
+        return [sample for sample in self.samples if sample != "train"]
+
+    @cached_property
+    def selected(self) -> list[Decision]:
+        return sorted((each for each in self.decisions if each.selected), key=lambda each: -(each.iv or 0))
+
+    def log_odds(self, sample: str, model: str | None = None) -> Floats:
+        return self.predictions[model or self.results.champion].by_sample[sample]
+
+    def pd(self, sample: str) -> Floats:
+        return probability(self.log_odds(sample))
+
+    @cached_property
+    def outcomes(self) -> dict[str, Outcome]:
+        """With the bads weighted to train.population_bad_rate, if it is set, since the PDs are then for that population."""
+        shift = self.champion.training.population_shift
+        as_sampled = {name: sample.outcome for name, sample in self.samples.items()}
+        return {
+            name: Outcome(each.bad, each.weights * np.where(each.bad, exp(shift), 1)) if shift else each
+            for name, each in as_sampled.items()
+        }
+
+    @cached_property
+    def periods(self) -> Periods | None:
+        dates = {name: dates for name, sample in self.samples.items() if (dates := sample.dates()) is not None}
+        return _periods(dates) if dates else None
+
+    @cached_property
+    def bin_counts(self) -> dict[str, dict[str, tuple[Floats, Floats]]]:
+        """For each held-back sample and selected feature, the goods and bads in each slot."""
+
+        def counted(sample: Sample) -> Iterator[tuple[str, tuple[Floats, Floats]]]:
+            for name, column in sample.each_column([each.feature for each in self.selected]):
+                bins = self.binning.bins[name]
+                yield name, sample.outcome.tally(bins.locate(column), bins.size)
+
+        return {name: dict(counted(self.samples[name])) for name in self.held_back}

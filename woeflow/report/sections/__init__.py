@@ -1,0 +1,1 @@
+"""The sections of the model report. Each turns `Facts` into a `Section`."""

@@ -1,0 +1,96 @@
+"""What each cutoff approves, loses and earns."""
+
+import numpy as np
+
+from woeflow.core.columns import Floats
+from woeflow.evaluation.ranking import Ranking
+from woeflow.models.scaling import logit, probability
+from woeflow.report.chart import Chart, Series, colour
+from woeflow.report.document import Finding, Panel, Section, Table, Text
+from woeflow.report.facts import Facts
+
+_APPROVAL_RATES = np.arange(5, 101, 5) / 100
+
+
+def _approved(ranking: Ranking, rates: Floats) -> tuple[Floats, Floats]:
+    """Approved goods and bads as shares of all applicants."""
+    goods, bads = ranking.at_decline_rates(1 - rates)
+    return (1 - goods) * (1 - ranking.outcome.bad_rate), (1 - bads) * ranking.outcome.bad_rate
+
+
+def bad_rate_at(facts: Facts, model: str, approval_rate: float) -> float:
+    _, bads = _approved(Ranking.of(facts.log_odds("test", model), facts.outcomes["test"]), np.array([approval_rate]))
+    return float(bads[0]) / approval_rate if approval_rate else 0.0
+
+
+def _at_cutoff(facts: Facts, cutoff: float) -> tuple[float, float, float]:
+    """The champion's approval rate, the bad rate of the approved, and the profit per applicant."""
+    outcome, settings = facts.outcomes["test"], facts.settings
+    approved, total = outcome[facts.pd("test") < cutoff], outcome.goods + outcome.bads
+    profit = (settings.gain_per_good * approved.goods - settings.loss_per_bad * approved.bads) / total
+    return (approved.goods + approved.bads) / total, approved.bad_rate if len(approved) else 0.0, profit
+
+
+def operating_point(facts: Facts) -> tuple[float, float]:
+    return _at_cutoff(facts, facts.champion.cutoff)[:2]
+
+
+def section(facts: Facts) -> Section:
+    say, settings, champion, outcome = facts.words, facts.settings, facts.champion, facts.outcomes["test"]
+    gain, loss = settings.gain_per_good, settings.loss_per_bad
+    risk, profit = [], []
+    for at, name in enumerate(dict.fromkeys([champion.name, *facts.results.cards[:1]])):
+        goods, bads = _approved(Ranking.of(facts.log_odds("test", name), outcome), _APPROVAL_RATES)
+        risk.append(Series(name, (bads / _APPROVAL_RATES).tolist(), _APPROVAL_RATES.tolist(), colour(at)))
+        profit.append(Series(name, (gain * goods - loss * bads).tolist(), _APPROVAL_RATES.tolist(), colour(at)))
+
+    break_even = gain / (gain + loss) if gain + loss else 0.5
+    whole_scores = np.unique(np.quantile(champion.scaling.score(facts.log_odds("test")), np.arange(1, 10) / 10).round())
+    cutoffs = [(chance, "") for chance in probability(champion.scaling.log_odds(whole_scores)).tolist()]
+    cutoffs = sorted(
+        [
+            *cutoffs,
+            (champion.cutoff, say("The model's cutoff")),
+            (break_even, say("Break-even")),
+            (1.0, say("Approve all")),
+        ]
+    )
+    table = Table(
+        say("The champion at each cutoff, on the test rows"),
+        [
+            *((say("Approve above score"), "1"), (say("Decline from PD"), "rate"), (say("Approval rate"), "percent")),
+            *((say("Bad rate of approved"), "rate"), (say("Profit per applicant"), "3"), ("", "text")),
+        ],
+        [
+            (
+                float(champion.scaling.score(logit(np.array(chance)))) if chance < 1 else None,
+                chance,
+                *_at_cutoff(facts, chance),
+                note,
+            )
+            for chance, note in cutoffs
+        ],
+        strong_rows=[at for at, (_, note) in enumerate(cutoffs) if note],
+    )
+    text = say(
+        "With a gain of {gain:g} per good loan and a loss of {loss:g} per bad one (report.gain_per_good and report.loss_per_bad), a loan "
+        "breaks even at a PD of {pd:.1%}. The figures hold for applicants like those in the table, who were all once approved.",
+        gain=gain,
+        loss=loss,
+        pd=break_even,
+    )
+    charts = [
+        Chart(say("Approval rate against bad rate"), say("Approval rate"), say("Bad rate of approved"), risk),
+        Chart(say("Expected profit"), say("Approval rate"), say("Profit per applicant"), profit, y_percent=False),
+    ]
+    losing = _at_cutoff(facts, champion.cutoff)[2] < 0
+    findings = [
+        Finding(
+            "amber",
+            say(
+                "At the stated gain and loss, the model's cutoff loses money. Break-even is at a PD of {pd:.1%}.",
+                pd=break_even,
+            ),
+        )
+    ] * losing
+    return Section("strategy", say("Strategy"), [Text(text), Panel(charts), table], findings)

@@ -1,0 +1,233 @@
+"""A document as an Excel workbook: a sheet for each section, with real numbers and Excel's own charts."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from xlsxwriter import Workbook
+
+from woeflow.report.chart import PALETTE, Chart
+from woeflow.report.document import (
+    Document,
+    Findings,
+    Format,
+    KeyFigures,
+    Panel,
+    Section,
+    Table,
+    Text,
+    flattened,
+    is_missing,
+    light_name,
+)
+
+_NUMBER_FORMATS = {
+    "count": "#,##0",
+    "whole": "0",
+    "percent": "0.0%",
+    "rate": "0.00%",
+    "p": "0.000",
+    "bar": "0.000",
+    "heat": "0.00",
+}
+_LIGHT_COLOURS = {"green": "#0B6E75", "amber": "#946200", "red": "#B03A00"}
+_CHART_ROWS = 16
+_TEXT_COLUMNS = 7
+_CHARACTERS_PER_LINE = 110
+
+
+def _width(text: Any) -> int:
+    return sum(2 if ord(character) > 0x2E7F else 1 for character in text) if isinstance(text, str) else 8
+
+
+class _Writer:
+    def __init__(self, book: Any, document: Document) -> None:
+        self._book, self._words = book, document.words
+        self._styles: dict[str, Any] = {}
+        self._sheets = {section.key: book.add_worksheet(section.title) for section in document.sections}
+        self._chart_data = book.add_worksheet(self._words("Chart data"))
+        self._chart_data.set_column(0, 0, 30)
+        self._data_row = 0
+
+    def _style(self, **properties: Any) -> Any:
+        if (key := repr(properties)) not in self._styles:
+            self._styles[key] = self._book.add_format({"valign": "top", **properties})
+        return self._styles[key]
+
+    def _cell(self, sheet: Any, row: int, column: int, value: Any, form: Format, **style: Any) -> None:
+        """Text is always written as text, so no category becomes a formula or a link."""
+        if is_missing(value):
+            sheet.write_blank(row, column, None, self._style(**style))
+        elif form == "light":
+            sheet.write_string(
+                row,
+                column,
+                light_name(value, self._words),
+                self._style(**style | {"font_color": _LIGHT_COLOURS[value], "bold": True}),
+            )
+        elif isinstance(value, str):
+            sheet.write_string(row, column, value, self._style(**style))
+        else:
+            pattern = "General" if form == "text" else _NUMBER_FORMATS.get(form) or "0." + "0" * int(form)
+            sheet.write_number(row, column, float(value), self._style(num_format=pattern, **style))
+
+    def _paragraph(self, sheet: Any, row: int, text: str, first_column: int = 0, **style: Any) -> int:
+        if not text:
+            return row
+        wrapped = self._style(text_wrap=True, **style)
+        sheet.merge_range(row, first_column, row, _TEXT_COLUMNS, "", wrapped)
+        sheet.write_string(row, first_column, text, wrapped)
+        sheet.set_row(
+            row, 1.4 * style.get("font_size", 11) * (1 + _width(text) // (_CHARACTERS_PER_LINE - 25 * first_column))
+        )
+        return row + 1
+
+    def _table(self, sheet: Any, row: int, table: Table) -> int:
+        row = self._paragraph(sheet, row, table.title, bold=True)
+        for column, (heading, form) in enumerate(table.columns):
+            side = "left" if form in ("text", "light") else "right"
+            self._cell(
+                sheet,
+                row,
+                column,
+                heading,
+                "text",
+                bold=True,
+                font_color="white",
+                bg_color=PALETTE[0],
+                text_wrap=True,
+                align=side,
+            )
+        for at, cells in enumerate(table.rows):
+            for column, (value, (_, form)) in enumerate(zip(cells, table.columns, strict=True)):
+                self._cell(
+                    sheet,
+                    row + 1 + at,
+                    column,
+                    value,
+                    form,
+                    bottom=1,
+                    bottom_color="#DDE2E7",
+                    bold=at in table.strong_rows,
+                )
+        return self._paragraph(sheet, row + 1 + len(table.rows), table.note, font_color="#5B6874") + 1
+
+    def _stored(self, name: str, values: Any) -> list[Any]:
+        """Write one series along a row of the data sheet, and return its range."""
+        for column, value in enumerate([name, *values]):
+            self._cell(self._chart_data, self._data_row, column, value, "text")
+        self._data_row += 1
+        return [self._chart_data.name, self._data_row - 1, 1, self._data_row - 1, len(values)]
+
+    def _chart(self, chart: Chart, title: str) -> Any:
+        drawn: dict[str, Any] = {}
+        self._cell(self._chart_data, self._data_row + 1, 0, title, "text", bold=True)
+        title_cell = [self._chart_data.name, self._data_row + 1, 0]
+        self._data_row += 2
+        categories = chart.categories and self._stored(chart.x_label, chart.categories)
+        for series in chart.series:
+            kind = "column" if series.style == "bars" else "line" if categories else "scatter"
+            if kind not in drawn:
+                drawn[kind] = self._book.add_chart(
+                    {"type": kind, **({"subtype": "straight"} if kind == "scatter" else {})}
+                )
+            across, values = categories or self._stored(chart.x_label, series.x), self._stored(series.name, series.y)
+            look: dict[str, Any] = {
+                "line": {
+                    "color": series.color,
+                    "width": 1.5,
+                    "dash_type": "dash" if series.style == "dashed" else "solid",
+                }
+            }
+            if series.style == "bars":
+                look = {"fill": {"color": series.color}, "gap": 40}
+            elif series.style == "marked":
+                look["marker"] = {
+                    "type": "circle",
+                    "size": 5,
+                    "fill": {"color": series.color},
+                    "border": {"color": series.color},
+                }
+            # Names are given by cell, since Excel reads a name that looks like a formula as one.
+            drawn[kind].add_series(
+                {"name": [*values[:2], 0], "categories": across, "values": values, "y2_axis": series.on_right, **look}
+            )
+        main, *others = drawn.values()
+        plain = {"name_font": {"bold": False}, "num_format": "0%" if chart.y_percent else "General"}
+        for other in others:
+            other.set_y2_axis({"name": chart.right_label, "min": 0, **plain})
+            main.combine(other)
+        main.set_title({"name": title_cell, "name_font": {"size": 11}})
+        whole = (
+            {"max": 1}
+            if chart.x_percent and not categories and max(max(each.x or [0]) for each in chart.series) == 1
+            else {}
+        )
+        main.set_x_axis(
+            {
+                "name": chart.x_label,
+                **plain,
+                "num_format": "0%" if chart.x_percent else "General",
+                "label_position": "low",
+                **whole,
+            }
+        )
+        main.set_y_axis(
+            {"name": chart.y_label, "major_gridlines": {"visible": True, "line": {"color": "#E8EBEE"}}, **plain}
+        )
+        main.set_legend({"position": "bottom"})
+        main.set_size({"width": 600, "height": 310})
+        return main
+
+    def write(self, section: Section) -> None:
+        sheet, blocks = self._sheets[section.key], list(flattened(section.blocks))
+        sheet.hide_gridlines(2)
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+        widths = dict.fromkeys(range(_TEXT_COLUMNS + 1), 13) | {0: 24}
+        row, heading = self._paragraph(sheet, 0, section.title, font_size=16, font_color=PALETTE[0]) + 1, ""
+        for block in blocks:
+            match block:
+                case Table():
+                    row = self._table(sheet, row, block)
+                    for column in range(len(block.columns)):
+                        widths[column] = max(
+                            widths.get(column, 13), *(min(_width(cells[column]) + 2, 50) for cells in block.rows), 0
+                        )
+                case Chart():
+                    sheet.insert_chart(row, 0, self._chart(block, block.title or heading), {"object_position": 2})
+                    row += _CHART_ROWS + 1
+                case Text():
+                    row = self._paragraph(sheet, row, block.text, bold=block.is_heading) + (not block.is_heading)
+                case Panel():
+                    heading = block.title
+                    row = self._paragraph(
+                        sheet,
+                        self._paragraph(sheet, row, block.title, bold=True, font_size=13),
+                        block.note,
+                        font_color="#5B6874",
+                    )
+                case KeyFigures():
+                    for label, value, form in block.items:
+                        self._cell(sheet, row, 0, label, "text")
+                        self._cell(sheet, row, 1, value, form, bold=True, align="right")
+                        row += 1
+                    row += 1
+                case Findings():
+                    for finding in block.items:
+                        self._cell(sheet, row, 0, finding.light, "light")
+                        row = self._paragraph(sheet, row, finding.text, 1)
+                    row += 1
+        for column, width in widths.items():
+            sheet.set_column(column, column, width)
+
+
+def write_workbook(document: Document, path: Path) -> None:
+    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
+    with path.open("wb") as file, Workbook(file, options) as book:
+        book.set_properties(
+            {"title": document.title, "created": datetime(2000, 1, 1)}
+        )  # Fixed, for the same bytes on every run.
+        writer = _Writer(book, document)
+        for section in document.sections:
+            writer.write(section)

@@ -1,0 +1,59 @@
+"""Taking a file through a model a batch at a time, here or on the cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import TypeVar
+
+import pyarrow as pa
+
+from woeflow.core import cluster
+from woeflow.core.cells import read_labels, read_numbers
+from woeflow.core.console import progress
+from woeflow.core.errors import WoeflowError
+from woeflow.core.parallel import in_threads, share_out
+from woeflow.core.schema import Feature
+from woeflow.data.applicants import Applicants, renamed
+from woeflow.data.parquet import ParquetFiles, ParquetPiece
+from woeflow.scoring.scores import Typed
+
+R = TypeVar("R")
+Task = Callable[[pa.Table, Typed], R]
+
+_CELLS_PER_TASK = 1_000_000
+
+
+def _stretches(table: pa.Table) -> list[pa.Table]:
+    step = max(1000, _CELLS_PER_TASK // table.num_columns)
+    return [table.slice(start, step) for start in range(0, len(table), step)]
+
+
+def _run(task: Task[R], features: Sequence[Feature], table: pa.Table) -> R:
+    typed: Typed = {
+        each.name: read_labels(table[each.name])
+        if each.kind == "category"
+        else read_numbers(table[each.name], each.decimal, each.fraction)
+        for each in features
+    }
+    return task(table, typed)
+
+
+def _run_piece(task: Task[R], features: Sequence[Feature], own_names: dict[str, str], piece: ParquetPiece) -> list[R]:
+    return [
+        _run(task, features, table) for table in _stretches(renamed(own_names, piece.read(list(own_names.values()))))
+    ]
+
+
+def over_batches(task: Task[R], applicants: Applicants, doing: str) -> Iterator[R]:
+    """The task's result for each stretch of rows, in order. Only a few stretches are held at a time."""
+    batches = filter(len, applicants.batches())
+    first = next(batches, None)
+    if first is None:
+        raise WoeflowError(f"{applicants.source.path} has a header but no rows. Export the table again.")
+    features = applicants.features_in(first)
+    if cluster.address() and isinstance(applicants.source, ParquetFiles):
+        return chain.from_iterable(
+            share_out(partial(_run_piece, task, features, applicants.own_names), applicants.source.pieces, doing)
+        )
+    stretches = chain.from_iterable(map(_stretches, chain([first], batches)))
+    return progress(in_threads(partial(_run, task, features), stretches), doing)
