@@ -132,15 +132,15 @@ stages:
       data/samples, data/predictions, data/decisions.json,
       # Code
       requirements.txt, stages/__init__.py, stages/evaluate.py, woeflow/__init__.py, woeflow/binning/__init__.py,
-      woeflow/binning/bins.py, woeflow/binning/settings.py, woeflow/core/__init__.py, woeflow/core/cluster.py,
-      woeflow/core/columns.py, woeflow/core/console.py, woeflow/core/errors.py, woeflow/core/files.py,
-      woeflow/core/outcome.py, woeflow/core/parallel.py, woeflow/core/params.py, woeflow/core/paths.py,
-      woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py, woeflow/evaluation/__init__.py,
-      woeflow/evaluation/predictions.py, woeflow/evaluation/ranking.py, woeflow/evaluation/results.py, woeflow/models,
-      woeflow/report/__init__.py, woeflow/report/chart.py, woeflow/report/drawing.py, woeflow/report/plots.py,
-      woeflow/selection/__init__.py, woeflow/selection/verdict.py, woeflow/training/__init__.py,
-      woeflow/training/blending.py, woeflow/training/calibration.py, woeflow/training/newton.py,
-      woeflow/training/settings.py,
+      woeflow/binning/bins.py, woeflow/binning/settings.py, woeflow/binning/woe.py, woeflow/core/__init__.py,
+      woeflow/core/cluster.py, woeflow/core/columns.py, woeflow/core/console.py, woeflow/core/errors.py,
+      woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/parallel.py, woeflow/core/params.py,
+      woeflow/core/paths.py, woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py,
+      woeflow/evaluation/__init__.py, woeflow/evaluation/predictions.py, woeflow/evaluation/ranking.py,
+      woeflow/evaluation/results.py, woeflow/models, woeflow/report/__init__.py, woeflow/report/chart.py,
+      woeflow/report/drawing.py, woeflow/report/plots.py, woeflow/selection/__init__.py, woeflow/selection/verdict.py,
+      woeflow/training/__init__.py, woeflow/training/blending.py, woeflow/training/calibration.py,
+      woeflow/training/newton.py, woeflow/training/settings.py,
       ]
 
   report:

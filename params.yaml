@@ -100,7 +100,7 @@ report:  # reports/report.html and reports/report.xlsx
   title: null  # The report's heading
   gain_per_good: 1  # Profit from an approved good loan
   loss_per_bad: 5  # Loss from an approved bad loan, in the same unit
-  grades: [0.005, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64]  # The PDs that part the rating grades
+  grades: null  # Your master scale, as the PDs that part the grades: [0.01, 0.05]; null makes eight from the training PDs
   limits:  # Traffic lights as [amber, red]. These are woeflow's defaults, not a regulator's
     auc: [0.7, 0.6]  # Test AUC below
     auc_gap: [0.05, 0.1]  # AUC lost from training to test, or from test to out-of-time, above

@@ -14,7 +14,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 
 from benchmarks.peer_models import LIBRARY_DEFAULTS, optbinning_card, tuned_lightgbm
-from benchmarks.project import trained
+from benchmarks.in_process import trained
+from benchmarks.real_data import show_iv, show_reject_inference
 from benchmarks.timing import show
 from woeflow import load_model
 from woeflow.core.outcome import Outcome
@@ -56,6 +57,10 @@ def one_split(table: pd.DataFrame) -> dict[str, float]:
 
 def main(folder: Path) -> None:
     tables = {file.stem: pd.read_csv(file) for file in sorted(folder.glob("*.csv"))}
+    show_iv(tables)
+    for name in ("taiwan", "credit_data"):
+        if name in tables:
+            show_reject_inference(name, next(splits(tables[name])))
     by_set = pd.DataFrame({name: pd.DataFrame(map(one_split, splits(table))).mean() for name, table in tables.items()})
     by_set["**Mean**"] = by_set.mean(axis=1)
     sizes = {name: f"{len(table):,} x {table.shape[1] - 1}" for name, table in tables.items()}

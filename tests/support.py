@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.project import run_stages
+from benchmarks.in_process import run_stages
 from benchmarks.timing import ROOT, environment
 from woeflow.cli import main
 

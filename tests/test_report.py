@@ -63,11 +63,9 @@ def test_the_workbook_has_every_section_with_charts_and_the_metrics_own_numbers(
 
 
 def test_grades_and_checks_against_the_scores(project, test_rows):
-    grades = test_rows.groupby(
-        pd.cut(test_rows["pd"], [0, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64, 1]), observed=True
-    )
-    rows, bads = grades.size(), grades["bad"].sum()
     table = table_of(project, "Validation", "Rating grades: Test")[:-1]
+    grades = test_rows.groupby(pd.cut(test_rows["pd"], [0, *table["PD up to"]]))
+    rows, bads = grades.size(), grades["bad"].sum()
     assert table["Rows"].tolist() == rows.tolist()
     assert table["Jeffreys p-value"].tolist() == pytest.approx(
         stats.beta.cdf(grades["pd"].mean(), bads + 0.5, rows - bads + 0.5)

@@ -137,7 +137,7 @@ class Bins:
             edges = ["-inf", *map(number_text, self.cuts), "inf"]
             names = [f"({low}, {high}{')' if high == 'inf' else ']'}" for low, high in pairwise(edges)]
         else:
-            pool = [f"{len(self.rare):,} rare"] if self.rare else []
+            pool = [f"other ({len(self.rare):,} rare)"] if self.rare else []
             names = [
                 ", ".join([*group, *(pool if slot == self.rare_bin else [])]) for slot, group in enumerate(self.groups)
             ]

@@ -9,6 +9,7 @@ import numpy as np
 from woeflow.binning.kernels import best_partition, grow_tree
 from woeflow.binning.ladder import Ladder
 from woeflow.binning.settings import Limits, PureBins, Trend
+from woeflow.core.columns import Floats, Ints
 
 EXACT_STEPS = 64
 _TREE_LEAVES = 20
@@ -82,9 +83,14 @@ class Search:
         at = np.array([0, *sorted(position for position in candidates if 0 < position < steps), steps])
         states = (len(at), len(at), 2, min(self._limits.max_bins, len(at)))
         chosen = np.empty(len(at), np.int64)
-        workspace = np.empty(states), np.empty(states, np.int32), np.empty((len(at), len(at), 5))
+        workspace: tuple[Floats, Ints, Floats] = (
+            np.empty(states),
+            np.empty(states, np.int32),
+            np.empty((len(at), len(at), 5)),
+        )
+        direction, may_turn = _SHAPES[shape]
         iv, cuts = best_partition(
-            at, self._ladder.good, self._ladder.bad, self._rules, *_SHAPES[shape], *workspace, chosen
+            at, self._ladder.good, self._ladder.bad, self._rules, direction, may_turn, *workspace, chosen
         )
         return Solution(iv, chosen[:cuts][::-1].tolist(), shape)
 

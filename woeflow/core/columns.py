@@ -15,7 +15,12 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
 
+
 _WHOLE_WITH_ZEROS = re.compile(r"(-?(?:0|[1-9]\d*))[.,]0{1,2}")
+
+
+def sums_by(groups: Ints, weights: Floats, size: int) -> Floats:
+    return np.asarray(np.bincount(groups, weights, size), np.float64)
 
 
 def label_of(value: Any) -> str:

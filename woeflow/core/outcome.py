@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from woeflow.core.columns import Flags, Floats, Ints
+from woeflow.core.columns import Flags, Floats, Ints, sums_by
 
 
 def effective_scale(weights: Floats) -> float:
@@ -84,7 +84,7 @@ class Outcome:
         if self.weight is None:
             bad = np.bincount(groups.take(self.bad_rows), minlength=size).astype(np.float64)
             return np.bincount(groups, minlength=size) - bad, bad
-        both = np.bincount(groups.astype(np.intp) * 2 + self.bad, self.weight, 2 * size)
+        both = sums_by(groups.astype(np.intp) * 2 + self.bad, self.weight, 2 * size)
         return both[0::2], both[1::2]
 
     def at_most(self, limit: int, seed: int) -> tuple[Ints | None, "Outcome"]:

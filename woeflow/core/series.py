@@ -1,17 +1,17 @@
 """pandas columns of any dtype as numbers or labels."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from woeflow.core.cells import Numbers, read_numbers
 from woeflow.core.columns import Column, Labels, label_of
 from woeflow.core.schema import DecimalMark
 
-Values = NDArray[Any] | pd.api.extensions.ExtensionArray
+Values: TypeAlias = Any
+"""A numpy array, or one of pandas' own."""
 
 _NUMERIC_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _FEW_ROWS = 16

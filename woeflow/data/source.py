@@ -22,10 +22,14 @@ _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 class Source(Protocol):
     path: Path
     columns: list[str]
-    encoding: str | None
-    separator: str | None
     dropped: Counter[str]
     """Lines that were no rows of the table, by reason; complete once the batches have been read."""
+
+    @property
+    def encoding(self) -> str | None: ...
+
+    @property
+    def separator(self) -> str | None: ...
 
     def batches(self) -> Iterator[pa.Table]: ...
 

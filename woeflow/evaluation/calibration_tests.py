@@ -6,7 +6,7 @@ from math import log
 import numpy as np
 from scipy.special import betainc, chdtrc, chdtri
 
-from woeflow.core.columns import Floats, Ints
+from woeflow.core.columns import Floats, Ints, sums_by
 from woeflow.core.outcome import Outcome
 
 
@@ -22,10 +22,8 @@ class Groups:
     @classmethod
     def of(cls, group: Ints, size: int, chance: Floats, outcome: Outcome) -> "Groups":
         good, bad = outcome.tally(group, size)
-        squares = np.bincount(group, outcome.weights**2, size)
-        return cls(
-            good + bad, bad, np.bincount(group, outcome.weights * chance, size), _ratio((good + bad) ** 2, squares)
-        )
+        squares = sums_by(group, outcome.weights**2, size)
+        return cls(good + bad, bad, sums_by(group, outcome.weights * chance, size), _ratio((good + bad) ** 2, squares))
 
     @classmethod
     def whole(cls, chance: Floats, outcome: Outcome) -> "Groups":

@@ -1,6 +1,6 @@
 """A card as one SELECT."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 
 import numpy as np
@@ -63,7 +63,9 @@ class _Query:
             if effect > 0
         )
         # The rank of every bin that falls short of the average, worst first: whole numbers compare alike everywhere.
-        self._rank = {(at, slot): rank for rank, (_, at, slot) in enumerate(costs, 1)}
+        self._ranks: list[dict[int, int]] = [{} for _ in card.terms]
+        for rank, (_, at, slot) in enumerate(costs, 1):
+            self._ranks[at][slot] = rank
         self._no_reason = len(costs) + 1
 
     def _text(self, name: str, *, lower: bool) -> Expression:
@@ -106,8 +108,7 @@ class _Query:
             *(exp.alias_(value, alias, copy=False) for alias, value in columns.items()), copy=False
         ).from_(source.subquery(name, copy=False), copy=False)
 
-    def _by_slot(self, at: int, value_of: Callable[[int], float | None], default: int) -> Expression:
-        values = {slot: value_of(slot) for slot in range(self._card.terms[at].bins.size)}
+    def _by_slot(self, at: int, values: Mapping[int, float], default: int) -> Expression:
         branches = [(_number(slot), _number(value)) for slot, value in values.items() if value]
         return _case(branches, _number(default), exp.column(f"slot_{at}"))
 
@@ -122,11 +123,8 @@ class _Query:
             *(exp.alias_(self._slot(term), f"slot_{at}", copy=False) for at, term in enumerate(card.terms)),
             copy=False,
         ).from_(table, copy=False)
-        points = [self._by_slot(at, card.terms[at].values.__getitem__, 0) for at in places]
-        ranks = {
-            f"rank_{at}": self._by_slot(at, lambda slot, at=at: self._rank.get((at, slot)), self._no_reason)
-            for at in places
-        }  # type: ignore[misc]
+        points = [self._by_slot(at, dict(enumerate(card.terms[at].values)), 0) for at in places]
+        ranks = {f"rank_{at}": self._by_slot(at, self._ranks[at], self._no_reason) for at in places}
         total = reduce(lambda left, right: exp.Add(this=left, expression=right), points, _number(card.base))
         query = self._layer(query, "binned", carried() | {"score": total} | ranks)
         found: list[str] = []
@@ -156,15 +154,15 @@ class _Query:
         columns: dict[str, Expression] = {"score": score.copy(), "pd": chance}
         declined = exp.LTE(this=score.copy(), expression=_number(highest_declined_score(card, self._model.cutoff)))
         columns["decision"] = _case([(declined, exp.Literal.string("decline"))], exp.Literal.string("approve"))
-        ranks_of = {at: [rank for (own, _), rank in self._rank.items() if own == at] for at in range(len(card.terms))}
+
         for place, worst in enumerate(found, 1):
             columns[f"reason_{place}"] = _case(
                 [
                     (
-                        exp.In(this=exp.column(worst), expressions=list(map(_number, ranks))),
+                        exp.In(this=exp.column(worst), expressions=list(map(_number, ranks.values()))),
                         exp.Literal.string(self._model.reason_for(card.terms[at].bins.feature)),
                     )
-                    for at, ranks in ranks_of.items()
+                    for at, ranks in enumerate(self._ranks)
                     if ranks
                 ]
             )

@@ -97,5 +97,15 @@ class Nodes:
 
         total = np.full(len(matrix), self.offset)
         credit = np.empty((0, 0)) if contributions is None else contributions
-        walk_trees(np.ascontiguousarray(matrix), *self._arrays, np.empty(ROWS_PER_BLOCK, np.uint32), total, credit)
+        links, threshold, value, roots = self._arrays
+        walk_trees(
+            np.ascontiguousarray(matrix),
+            links,
+            threshold,
+            value,
+            roots,
+            np.empty(ROWS_PER_BLOCK, np.uint32),
+            total,
+            credit,
+        )
         return total

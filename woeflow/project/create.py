@@ -46,10 +46,8 @@ _TAKEN_IN_DATA = re.compile(
 def _with_values(params: str, values: dict[str, Any]) -> str:
     """Set keys of the `data` section, which comes first, and keep their comments."""
     for key, value in values.items():
-        text = json.dumps(value, ensure_ascii=False)
-        params = re.sub(
-            rf"(?m)^(  {key}: ).*?(  # )", lambda match, text=text: match[1] + text + match[2], params, count=1
-        )  # type: ignore[misc]
+        text = json.dumps(value, ensure_ascii=False).replace("\\", "\\\\")
+        params = re.sub(rf"(?m)^(  {key}: ).*?(  # )", rf"\g<1>{text}\2", params, count=1)
     return params
 
 

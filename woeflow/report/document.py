@@ -10,12 +10,13 @@ from woeflow.report.settings import Light
 
 Format = Literal["text", "count", "whole", "percent", "rate", "1", "2", "3", "4", "p", "light", "bar", "heat"]
 """A digit is that many decimals; `rate` is a percentage with two."""
+Heading = tuple[str, Format]
 
 
 @dataclass(frozen=True)
 class Table:
     title: str
-    columns: Sequence[tuple[str, Format]]
+    columns: Sequence[Heading]
     rows: Sequence[Sequence[Any]]
     note: str = ""
     strong_rows: Sequence[int] = ()

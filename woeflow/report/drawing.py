@@ -63,7 +63,7 @@ def draw(chart: Chart, axes: Axes) -> None:
     right = axes.twinx() if any(series.on_right for series in chart.series) else axes
     places = np.arange(len(chart.categories or ()))
     bars = [series for series in chart.series if series.style == "bars"]
-    for series in chart.series:
+    for rank, series in enumerate(chart.series):
         target = right if series.on_right else axes
         if series.style == "bars":
             width = 0.8 / len(bars)
@@ -80,7 +80,7 @@ def draw(chart: Chart, axes: Axes) -> None:
             )
         else:
             line = {"line": "-", "dashed": "--", "marked": "-o"}[series.style]
-            weight = 1.1 if series.style == "dashed" else 1.6
+            weight = 1.0 if series.style == "dashed" or len(chart.series) > 5 else 1.6
             target.plot(
                 places if series.x is None else series.x,
                 series.y,
@@ -88,6 +88,7 @@ def draw(chart: Chart, axes: Axes) -> None:
                 color=series.color,
                 linewidth=weight,
                 markersize=3.5,
+                zorder=3 - rank / 100,  # The first series lies on top.
                 label=series.name,
             )
     for target, label, on_right in ((axes, chart.y_label, False), (right, chart.right_label, True)):

@@ -23,6 +23,7 @@ from woeflow.report.settings import ReportSettings
 from woeflow.selection.verdict import Decision
 
 FEWEST_ROWS_PER_GROUP = 30
+_GRADES = 8
 _MOST_PERIODS = 18
 
 
@@ -105,6 +106,12 @@ class Facts:
             name: Outcome(each.bad, each.weights * np.where(each.bad, exp(shift), 1)) if shift else each
             for name, each in as_sampled.items()
         }
+
+    @cached_property
+    def grades(self) -> tuple[float, ...]:
+        """The PDs that part the rating grades: the user's, or even steps of log-odds over the training rows."""
+        edges = probability(np.linspace(*np.quantile(self.log_odds("train"), [0.05, 0.95]), _GRADES - 1))
+        return self.settings.grades or tuple(sorted({min(float(f"{edge:.2g}"), 0.99) for edge in edges}))
 
     @cached_property
     def periods(self) -> Periods | None:

@@ -54,8 +54,8 @@ class Words:
         """Only the words that woeflow put at the end of a label; categories stay as typed."""
         if match := re.fullmatch(r"(.*) or (Missing|Special .+)", label, re.DOTALL):
             return self("{first} or {second}", first=self.bin_label(match[1]), second=self.bin_label(match[2]))
-        if match := re.fullmatch(r"(.*, )?([\d,]+) rare", label, re.DOTALL):
-            return (match[1] or "") + self("{count} rare", count=match[2])
+        if match := re.fullmatch(r"(.*, )?other \(([\d,]+) rare\)", label, re.DOTALL):
+            return (match[1] or "") + self("other ({count} rare)", count=match[2])
         if label.startswith("Special "):
             return self("Special {code}", code=label.removeprefix("Special "))
         return {"Missing": self("Missing"), "Unseen": self("Unseen")}.get(label, label)

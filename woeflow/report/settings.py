@@ -46,11 +46,11 @@ class ReportSettings(Settings):
     title: str | None = None
     gain_per_good: float = Field(1, ge=0)
     loss_per_bad: float = Field(5, ge=0)
-    grades: tuple[float, ...] = Field((0.005, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64), min_length=1, max_length=40)
+    grades: tuple[float, ...] | None = Field(None, min_length=1, max_length=40)
     limits: Limits = Limits()
 
     @model_validator(mode="after")
     def _check_grades(self) -> Self:
-        if any(low >= high for low, high in pairwise([0, *self.grades, 1])):
+        if any(low >= high for low, high in pairwise([0, *(self.grades or ()), 1])):
             raise ValueError("grades must be PDs between 0 and 1, from low to high.")
         return self

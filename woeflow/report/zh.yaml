@@ -13,7 +13,7 @@ texts:
   Special {code}: 特殊值 {code}
   '; ': ；
   ', ': 、
-  '{count} rare': '{count} 个稀有类别'
+  other ({count} rare): 其他（{count} 个稀有类别）
   Missing: 缺失
   Unseen: 未见值
   ? A finding needs a change that is both over its limit and beyond chance for samples of these sizes. The limits are woeflow's defaults unless set on the command line.

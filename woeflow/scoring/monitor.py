@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from woeflow.binning.bins import Bins
 from woeflow.core.cells import read_labels
-from woeflow.core.columns import Floats, Labels, is_blank
+from woeflow.core.columns import Floats, Labels, is_blank, sums_by
 from woeflow.core.errors import WoeflowError
 from woeflow.core.outcome import Outcome
 from woeflow.data import target as outcomes
@@ -130,7 +130,7 @@ def _count(model: Model, table: pa.Table, typed: Typed) -> _Counts:
     for name, column in columns.items():
         bins = model.bins[name]
         located = bins.locate(column)
-        slots[name] = np.bincount(located, weights, bins.size)
+        slots[name] = sums_by(located, weights, bins.size)
         sums[name, "effect"] = float(effects[name] @ weights)  # type: ignore[assignment]
         sums[name, "blank"] = int(is_blank(column.distinct() if isinstance(column, Labels) else column).sum())
         if isinstance(column, Labels):
@@ -212,7 +212,7 @@ def monitor(model: Model, path: Path, settings: ReadSettings, limits: Limits) ->
             f"Note: '{model.origin.target.name}' holds none of the outcomes of training, so performance is not tested."
         )
     baseline, bands = model.baseline, _band_names(model)
-    shares = np.bincount(baseline.band_of(log_odds), weights, len(bands)) / weights.sum()
+    shares = sums_by(baseline.band_of(log_odds), weights, len(bands)) / weights.sum()
     shift, score_light = psi_and_light(
         np.array(baseline.band_shares), shares, baseline.effective_rows, batch.effective_rows, limits, _FALSE_ALARMS
     )

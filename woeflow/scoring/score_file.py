@@ -43,7 +43,7 @@ def _score(model: Model, table: pa.Table, typed: Typed) -> tuple[pa.Table, Count
             if is_text(ids) or pa.types.is_integer(ids.type)
             else as_text(ids)
         } | arrays
-    return pa.table(arrays), Counter(scores.flagged), int((scores.columns["pd"] >= model.cutoff).sum())  # type: ignore[operator]
+    return pa.table(arrays), Counter(scores.flagged), scores.declined
 
 
 def score_file(model: Model, source: Path, output: Path, settings: ReadSettings) -> str:

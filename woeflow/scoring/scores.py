@@ -19,6 +19,7 @@ class Scores:
     columns: dict[str, Floats | Ints | Labels]
     flagged: dict[str, int]
     """How many rows have each flag."""
+    declined: int
 
 
 def plain_columns(typed: Typed) -> dict[str, Column]:
@@ -68,16 +69,17 @@ def score_typed(model: Model, typed: Typed) -> Scores:
     effects: Effects = {}
     log_odds = model.predictor.log_odds(plain_columns(typed), effects)
     chance, score = probability(log_odds), model.scaling.score(log_odds)
-    flags = flags_of(model, typed)
+    flags, declined = flags_of(model, typed), chance >= model.cutoff
     return Scores(
         {
             "pd": chance,
             "score": score.round().astype(np.int64) if isinstance(model.predictor, Card) else score.round(2),
-            "decision": Labels((chance >= model.cutoff).astype(np.int32), ["approve", "decline"]),
+            "decision": Labels(declined.astype(np.int32), ["approve", "decline"]),
             **{f"reason_{place}": reason for place, reason in enumerate(_reasons(model, effects), 1)},
             "flags": _joined_flags(flags, len(chance)),
         },
         {flag: int(rows.sum()) for flag, rows in flags.items()},
+        int(declined.sum()),
     )
 
 

@@ -110,7 +110,7 @@ def _fold_evidence(coded: _Coded, outcome: Outcome, trees: int, seed: int, numbe
 def judge_by_forest(
     columns: Iterable[tuple[str, Column]], outcome: Outcome, draws: Floats, settings: ForestSettings, seed: int
 ) -> Verdicts:
-    names, codes, categorical = [], [], []
+    names, codes, categorical = list[str](), [], []
     for name, column in columns:
         categorical += [len(names)] * isinstance(column, Labels)
         names.append(name)
@@ -118,7 +118,9 @@ def judge_by_forest(
     coded = _Coded(names, np.ascontiguousarray(np.array(codes).T), categorical)
     folds = make_folds(draws, _FOLDS, len(draws))
     task = partial(_fold_evidence, coded, outcome, settings.trees // _FOLDS, seed)
-    gain, agreement, spread = sum(progress(in_threads(task, enumerate(folds)), "Growing forests", len(folds)))
+    gain, agreement, spread = np.sum(
+        list(progress(in_threads(task, enumerate(folds)), "Growing forests", len(folds))), axis=0
+    )
     z = np.divide(agreement, np.sqrt(spread), out=np.zeros(len(names)), where=spread > 0)
     merit = np.maximum(agreement, 0) if settings.beat_chance else gain
     importance = np.round(merit / max(merit.sum(), 1e-300), 6)

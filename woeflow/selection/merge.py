@@ -11,7 +11,7 @@ from pydantic import Field
 from woeflow.binning.bins import Bins
 from woeflow.binning.settings import PureBins
 from woeflow.binning.woe import weigh
-from woeflow.core.columns import Column, Flags, Floats, find_column, is_blank, match_column
+from woeflow.core.columns import Column, Flags, Floats, find_column, is_blank, match_column, sums_by
 from woeflow.core.errors import WoeflowError
 from woeflow.core.outcome import Outcome
 from woeflow.core.settings import Many, Settings
@@ -97,8 +97,8 @@ def _filtered(
     for name, column in rows.columns(names):
         located = bins[name].locate(column)
         blank = float(np.average(is_blank(column), weights=outcome.weights))
-        halves = [np.bincount(located[half], outcome.weights[half], bins[name].size) for half in (~late, late)]
-        shift = psi(*halves, len(late) / 2, len(late) / 2)
+        earlier, later = [sums_by(located[half], outcome.weights[half], bins[name].size) for half in (~late, late)]
+        shift = psi(earlier, later, len(late) / 2, len(late) / 2)
         if name not in forced and settings.max_missing is not None and blank > settings.max_missing + 1e-12:
             dropped[name] = f"share of blanks {blank:.1%} is above {settings.max_missing:.1%}"
         elif name not in forced and settings.max_psi is not None and shift > settings.max_psi:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from woeflow.core.columns import Floats
+from woeflow.core.columns import Flags, Floats
 from woeflow.core.outcome import Outcome
 from woeflow.evaluation.predictions import Predictions
 from woeflow.evaluation.ranking import Ranking
@@ -59,7 +59,7 @@ def blend_models(
     level = np.mean(members, axis=1)
     keeps_level = settings.population_bad_rate is not None or settings.reject_inference != "none"
 
-    def stack(rows: Floats | slice) -> tuple[Floats, float]:
+    def stack(rows: Flags | slice) -> tuple[Floats, float]:
         weights, shift = _stack(members[rows], held_out_outcome[rows])
         return weights, round(float(np.mean(level[rows] - members[rows] @ weights)), 8) if keeps_level else shift
 

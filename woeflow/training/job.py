@@ -104,11 +104,12 @@ def validated(job: Job, fit: Callable[[Job], Fitted]) -> Fitted:
 @contextmanager
 def library_errors(name: str, *kinds: type[Exception]) -> Iterator[None]:
     """Report a library's complaint about a setting as a fault in params.yaml."""
+    complaints: tuple[type[Exception], ...] = (ValueError, TypeError, *kinds)
     try:
         yield
     except WoeflowError:
         raise
-    except (ValueError, TypeError, *kinds) as error:
+    except complaints as error:
         complaint = str(error).strip().partition("Stack trace")[0].splitlines()[0]
         raise WoeflowError(
             f"params.yaml: models.{name} has a setting that its library refuses. Correct it. {complaint}"

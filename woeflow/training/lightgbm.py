@@ -33,7 +33,7 @@ def _known_settings() -> set[str]:
 
 
 def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
-    params = {
+    params: dict[str, Any] = {
         "objective": "binary",
         "verbosity": -1,
         "deterministic": True,

@@ -105,8 +105,8 @@ def _agreeing(found: Solution, fitted: Ladder, observed: Ladder) -> Solution:
 
 def _grouping(job: Job, bins: Bins, effect: Floats, limits: Limits, trend: Trend) -> tuple[list[list[int]], str]:
     """The optimal binning of the bad rates that the effect alone implies."""
-    order = list(range(bins.ordinary))
-    if bins.kind == "category" and not bins.ordered:
+    order, unordered = list(range(bins.ordinary)), bins.kind == "category" and not bins.ordered
+    if unordered:
         order, trend = np.argsort(effect[order].round(9), kind="stable").tolist(), "ascending"
     order = [slot for slot in order if bins.counts[slot]]
     rate = probability(logit(np.array(job.outcome.bad_rate)) + effect[order].round(9))
@@ -116,14 +116,17 @@ def _grouping(job: Job, bins: Bins, effect: Floats, limits: Limits, trend: Trend
     observed = Ladder.from_steps(np.take(bins.good, order), np.take(bins.bad, order), job.outcome)
     search = Search(ladder, limits, "smooth")
     if trend in ("auto", "monotone"):
-        shapes = ("ascending", "descending", "peak", "valley")[: 4 if trend == "auto" else 2]
+        shapes: list[Trend] = ["ascending", "descending"]
+        if trend == "auto":
+            shapes += ["peak", "valley"]
         best = max(
             (_agreeing(search.best(shape), ladder, observed) for shape in shapes), key=lambda each: round(each.iv, 9)
         )
     else:
         best = search.best(trend)
+        best = _agreeing(best, ladder, observed) if unordered else best
     starts = [order[position] for position in best.positions]
-    if bins.kind == "number" or bins.ordered:
+    if not unordered:
         return [list(range(start, end)) for start, end in pairwise([0, *starts, bins.ordinary])], best.shape
     return [order[start:end] for start, end in pairwise([0, *best.positions, len(order)])], "grouped"
 

@@ -20,7 +20,12 @@ _NOT_SETTINGS = {
 
 
 def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
-    params = {"objective": "binary:logistic", "eval_metric": "logloss", "verbosity": 0, "random_state": plot.seed}
+    params: dict[str, Any] = {
+        "objective": "binary:logistic",
+        "eval_metric": "logloss",
+        "verbosity": 0,
+        "random_state": plot.seed,
+    }
     params |= {"monotone_constraints": tuple(plot.directions)} if plot.directions else {}
     params |= settings
     rounds = params.pop("n_estimators")

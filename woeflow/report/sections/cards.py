@@ -12,7 +12,7 @@ from woeflow.models.additive import Card
 from woeflow.models.model import Model
 from woeflow.models.scaling import probability
 from woeflow.report.chart import PALETTE, Chart, Series
-from woeflow.report.document import Block, Panel, Section, Table, Text
+from woeflow.report.document import Block, Heading, Panel, Section, Table, Text
 from woeflow.report.facts import Facts
 
 
@@ -39,7 +39,7 @@ def _points(facts: Facts, model: Model, card: Card) -> Table:
             count, label = bins.counts[slot], say.bin_label((labels or [])[slot])
             figures = (count / bins.counts.sum(), bins.bad[slot] / count) if count else (None, None)
             rows.append((*(("", "") if at else (bins.feature, shape)), label, *figures, term.values[slot]))
-    columns = [
+    columns: list[Heading] = [
         (say("Feature"), "text"),
         (say("Shape of risk"), "text"),
         (say("Bin"), "text"),
@@ -55,7 +55,7 @@ def _points(facts: Facts, model: Model, card: Card) -> Table:
     ]
     note = say("Shares and bad rates are of the training rows. Unseen stands for any value without a row of its own.")
     note += " " + say("Selected, but not on this card: {names}.", names=say.listing(left_out, 20)) if left_out else ""
-    return Table(say("Points"), columns, rows, note, firsts)  # type: ignore[arg-type]
+    return Table(say("Points"), columns, rows, note, firsts)
 
 
 def _coefficients(facts: Facts, model: Model) -> Table:

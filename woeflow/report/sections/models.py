@@ -8,7 +8,7 @@ from woeflow.evaluation.calibration_tests import Groups, equal_groups
 from woeflow.evaluation.results import GRID, ModelResult
 from woeflow.models.scaling import probability
 from woeflow.report.chart import GUIDE, PALETTE, Chart, Series, colour, diagonal
-from woeflow.report.document import Block, Finding, Panel, Section, Table, Text, attention
+from woeflow.report.document import Block, Finding, Heading, Panel, Section, Table, Text, attention
 from woeflow.report.facts import Facts
 from woeflow.report.plots import roc_chart
 
@@ -130,13 +130,13 @@ def _how_made(facts: Facts) -> Table:
         if any(model.training.inferred_rows for model in facts.models.values())
         else "",
     ]
-    columns = [(say("Model"), "text"), (say("Features"), "count"), (say("Settings used"), "text")]
+    columns: list[Heading] = [(say("Model"), "text"), (say("Features"), "count"), (say("Settings used"), "text")]
     return Table(
         say("How each model was made"),
         columns,
         [(name, len(facts.models[name].features), settings(name)) for name in facts.results.models],
         " ".join(filter(None, notes)),
-    )  # type: ignore[arg-type]
+    )
 
 
 def _curves(facts: Facts) -> list[Block]:
@@ -172,7 +172,7 @@ def _curves(facts: Facts) -> list[Block]:
     return [
         Panel(
             [
-                roc_chart(say("ROC on the test rows"), {name: each.roc for name, each in tests.items()}, say),
+                roc_chart(say("ROC on the test rows"), {name: tests[name].roc for name in compared}, say),
                 Chart(
                     say("KS of the champion on the test rows"),
                     say("Riskiest share of loans declined"),

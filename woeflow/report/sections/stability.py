@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from woeflow.core.columns import Floats
+from woeflow.core.columns import Floats, sums_by
 from woeflow.core.outcome import Outcome
 from woeflow.evaluation.ranking import Ranking
 from woeflow.models.scaling import probability
@@ -19,7 +19,7 @@ def score_psi(facts: Facts, log_odds: Floats, outcome: Outcome) -> tuple[float, 
     baseline = facts.champion.baseline
     # The baseline is of the rows as sampled, so any weighting to a population's bad rate is undone.
     weights = outcome.weights / np.where(outcome.bad, np.exp(facts.champion.training.population_shift), 1)
-    actual = np.bincount(baseline.band_of(log_odds), weights, len(baseline.band_shares))
+    actual = sums_by(baseline.band_of(log_odds), weights, len(baseline.band_shares))
     return psi_and_light(
         np.array(baseline.band_shares), actual, baseline.effective_rows, outcome.effective_rows, facts.settings.limits
     )

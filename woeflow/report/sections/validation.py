@@ -7,13 +7,13 @@ import numpy as np
 from woeflow.evaluation.calibration_tests import Groups, brier, concentration, equal_groups
 from woeflow.evaluation.ranking import Ranking, upper_p
 from woeflow.models.scaling import probability
-from woeflow.report.document import Block, Finding, Section, Table, Text, attention
+from woeflow.report.document import Block, Finding, Heading, Section, Table, Text, attention
 from woeflow.report.facts import Facts
 from woeflow.report.sections.stability import by_period, feature_stability, score_psi
 
 
 def _grade_table(facts: Facts, sample: str, grades: Groups, whole: Groups) -> Table:
-    say, edges = facts.words, [0, *facts.settings.grades, 1]
+    say, edges = facts.words, [0, *facts.grades, 1]
 
     def row(name: str, low: float | None, high: float | None, groups: Groups, at: int) -> tuple[Any, ...]:
         p_value = groups.jeffreys()[at]
@@ -26,7 +26,7 @@ def _grade_table(facts: Facts, sample: str, grades: Groups, whole: Groups) -> Ta
         )
         return name, low, high, *figures, p_value, facts.settings.limits.light("p_value", p_value)
 
-    rows = [row(str(at + 1), edges[at], edges[at + 1], grades, at) for at in np.flatnonzero(grades.weight)]
+    rows = [row(str(at + 1), edges[at], edges[at + 1], grades, at) for at in np.flatnonzero(grades.weight).tolist()]
     return Table(
         say("Rating grades: {sample}", sample=facts.sample_name(sample)),
         [
@@ -57,7 +57,7 @@ def _auc_checks(facts: Facts, sample: str, grade: Any) -> tuple[list[tuple[Any, 
     say, limits, measured = facts.words, facts.settings.limits, facts.results.models[facts.results.champion].samples
     if sample != "oot" or sample not in measured:
         return [], []
-    then = Ranking.of(np.searchsorted(facts.settings.grades, facts.pd("test")).astype(float), facts.outcomes["test"])
+    then = Ranking.of(np.searchsorted(facts.grades, facts.pd("test")).astype(float), facts.outcomes["test"])
     now = Ranking.of(grade.astype(float), facts.outcomes[sample])
     z = (then.auc - now.auc) / max(now.auc_error, 1e-12)
     p_value = upper_p(z)
@@ -76,8 +76,8 @@ def _checks(facts: Facts, sample: str) -> tuple[list[Block], list[Finding]]:
     say, limits, name = facts.words, facts.settings.limits, facts.sample_name(sample)
     log_odds, outcome = facts.log_odds(sample), facts.outcomes[sample]
     chance = probability(log_odds)
-    grade = np.searchsorted(facts.settings.grades, chance)
-    grades, whole = Groups.of(grade, len(facts.settings.grades) + 1, chance, outcome), Groups.whole(chance, outcome)
+    grade = np.searchsorted(facts.grades, chance)
+    grades, whole = Groups.of(grade, len(facts.grades) + 1, chance, outcome), Groups.whole(chance, outcome)
     tenth, edges = equal_groups(chance, outcome, 10)
     statistic, fit_p = Groups.of(tenth, len(edges) + 1, chance, outcome).hosmer_lemeshow()
     variation, herfindahl = concentration(grades.weight)
@@ -119,11 +119,16 @@ def _checks(facts: Facts, sample: str) -> tuple[list[Block], list[Finding]]:
         findings.append(
             Finding("amber", say("The loans crowd into few rating grades. Set finer ones in report.grades."))
         )
-    columns = [(say("Check"), "text"), (say("Value"), "4"), (say("p-value"), "p"), (say("Status"), "light")]
+    columns: list[Heading] = [
+        (say("Check"), "text"),
+        (say("Value"), "4"),
+        (say("p-value"), "p"),
+        (say("Status"), "light"),
+    ]
     return [
         Table(say("Checks: {sample}", sample=name), columns, rows),
         _grade_table(facts, sample, grades, whole),
-    ], findings  # type: ignore[arg-type]
+    ], findings
 
 
 def _limits(facts: Facts) -> Table:
