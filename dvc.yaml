@@ -8,15 +8,7 @@ stages:
     deps: [
       "${data.path}", data/declined,
       # Code
-      requirements.txt, stages/__init__.py, stages/prepare.py, woeflow/__init__.py, woeflow/core/__init__.py,
-      woeflow/core/cells.py, woeflow/core/cluster.py, woeflow/core/columns.py, woeflow/core/console.py,
-      woeflow/core/errors.py, woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/parallel.py,
-      woeflow/core/params.py, woeflow/core/paths.py, woeflow/core/samples.py, woeflow/core/schema.py,
-      woeflow/core/settings.py, woeflow/data/__init__.py, woeflow/data/applicants.py, woeflow/data/dates.py,
-      woeflow/data/header.py, woeflow/data/inference.py, woeflow/data/limits.py, woeflow/data/names.py,
-      woeflow/data/odd_rows.py, woeflow/data/parquet.py, woeflow/data/prepare.py, woeflow/data/roles.py,
-      woeflow/data/rows.py, woeflow/data/settings.py, woeflow/data/source.py, woeflow/data/split.py,
-      woeflow/data/survey.py, woeflow/data/target.py, woeflow/data/text_file.py, woeflow/data/workbook.py,
+      requirements.txt, stages/__init__.py, stages/prepare.py, woeflow/__init__.py, woeflow/core, woeflow/data,
       ]
 
   bin:
@@ -26,13 +18,8 @@ stages:
     deps: [
       data/samples/train, data/schema.json,
       # Code
-      requirements.txt, stages/__init__.py, stages/bin.py, woeflow/__init__.py, woeflow/binning/__init__.py,
-      woeflow/binning/binning.py, woeflow/binning/bins.py, woeflow/binning/categorical.py, woeflow/binning/fit.py,
-      woeflow/binning/kernels.py, woeflow/binning/ladder.py, woeflow/binning/methods.py, woeflow/binning/numeric.py,
-      woeflow/binning/optimal.py, woeflow/binning/settings.py, woeflow/binning/table_fit.py, woeflow/core/__init__.py,
-      woeflow/core/cluster.py, woeflow/core/columns.py, woeflow/core/console.py, woeflow/core/errors.py,
-      woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/parallel.py, woeflow/core/params.py,
-      woeflow/core/paths.py, woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py,
+      requirements.txt, stages/__init__.py, stages/bin.py, woeflow/__init__.py, woeflow/binning,
+      woeflow/bins/__init__.py, woeflow/bins/binning.py, woeflow/bins/bins.py, woeflow/bins/settings.py, woeflow/core,
       ]
 
   woe_iv:
@@ -44,14 +31,8 @@ stages:
     deps: [
       data/samples/train, data/bins.json,
       # Code
-      requirements.txt, stages/__init__.py, stages/woe_iv.py, woeflow/__init__.py, woeflow/binning/__init__.py,
-      woeflow/binning/binning.py, woeflow/binning/bins.py, woeflow/binning/categorical.py, woeflow/binning/fit.py,
-      woeflow/binning/kernels.py, woeflow/binning/ladder.py, woeflow/binning/methods.py, woeflow/binning/numeric.py,
-      woeflow/binning/optimal.py, woeflow/binning/settings.py, woeflow/binning/woe.py, woeflow/core/__init__.py,
-      woeflow/core/cluster.py, woeflow/core/columns.py, woeflow/core/console.py, woeflow/core/errors.py,
-      woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/parallel.py, woeflow/core/params.py,
-      woeflow/core/paths.py, woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py,
-      woeflow/selection/__init__.py, woeflow/selection/by_iv.py, woeflow/selection/verdict.py,
+      requirements.txt, stages/__init__.py, stages/woe_iv.py, woeflow/__init__.py, woeflow/binning, woeflow/bins,
+      woeflow/core, woeflow/selection/__init__.py, woeflow/selection/by_iv.py, woeflow/selection/verdict.py,
       ]
 
   rf_select:
@@ -61,10 +42,7 @@ stages:
     deps: [
       data/samples/train, data/schema.json,
       # Code
-      requirements.txt, stages/__init__.py, stages/rf_select.py, woeflow/__init__.py, woeflow/core/__init__.py,
-      woeflow/core/cluster.py, woeflow/core/columns.py, woeflow/core/console.py, woeflow/core/errors.py,
-      woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/parallel.py, woeflow/core/params.py,
-      woeflow/core/paths.py, woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py,
+      requirements.txt, stages/__init__.py, stages/rf_select.py, woeflow/__init__.py, woeflow/core,
       woeflow/models/__init__.py, woeflow/models/nodes.py, woeflow/models/walk.py, woeflow/selection/__init__.py,
       woeflow/selection/by_forest.py, woeflow/selection/verdict.py, woeflow/training/__init__.py,
       woeflow/training/convert.py, woeflow/training/folds.py, woeflow/training/level_risk.py,
@@ -80,8 +58,7 @@ stages:
     deps: [
       data/samples/train, data/schema.json, data/bins.json, data/iv.json, data/forest.json,
       # Code
-      requirements.txt, stages/__init__.py, stages/merge_features.py, woeflow/__init__.py, woeflow/binning/__init__.py,
-      woeflow/binning/binning.py, woeflow/binning/bins.py, woeflow/binning/settings.py, woeflow/binning/woe.py,
+      requirements.txt, stages/__init__.py, stages/merge_features.py, woeflow/__init__.py, woeflow/bins,
       woeflow/core/__init__.py, woeflow/core/columns.py, woeflow/core/console.py, woeflow/core/errors.py,
       woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/params.py, woeflow/core/paths.py,
       woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py, woeflow/evaluation/__init__.py,
@@ -98,22 +75,9 @@ stages:
       deps: [
         data/samples, data/schema.json, data/bins.json, data/selected.json,
         # Code
-        requirements.txt, stages/__init__.py, stages/train_models.py, woeflow/__init__.py, woeflow/binning/__init__.py,
-        woeflow/binning/binning.py, woeflow/binning/bins.py, woeflow/binning/categorical.py, woeflow/binning/fit.py,
-        woeflow/binning/kernels.py, woeflow/binning/ladder.py, woeflow/binning/methods.py, woeflow/binning/numeric.py,
-        woeflow/binning/optimal.py, woeflow/binning/settings.py, woeflow/binning/woe.py, woeflow/core/__init__.py,
-        woeflow/core/cluster.py, woeflow/core/columns.py, woeflow/core/console.py, woeflow/core/errors.py,
-        woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/parallel.py, woeflow/core/params.py,
-        woeflow/core/paths.py, woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py,
-        woeflow/evaluation/__init__.py, woeflow/evaluation/collinearity.py, woeflow/evaluation/predictions.py,
-        woeflow/evaluation/ranking.py, woeflow/models, woeflow/training/__init__.py, woeflow/training/boosting.py,
-        woeflow/training/calibration.py, woeflow/training/convert.py, woeflow/training/decision_tree.py,
-        woeflow/training/fine_bins.py, woeflow/training/folds.py, woeflow/training/gbdt.py, woeflow/training/gram.py,
-        woeflow/training/job.py, woeflow/training/joint_fit.py, woeflow/training/level_risk.py,
-        woeflow/training/lightgbm.py, woeflow/training/logistic.py, woeflow/training/newton.py,
-        woeflow/training/on_cluster.py, woeflow/training/random_forest.py, woeflow/training/rejects.py,
-        woeflow/training/scorecard.py, woeflow/training/settings.py, woeflow/training/svm.py, woeflow/training/train.py,
-        woeflow/training/tree_fit.py, woeflow/training/xgboost.py,
+        requirements.txt, stages/__init__.py, stages/train_models.py, woeflow/__init__.py, woeflow/binning,
+        woeflow/bins, woeflow/core, woeflow/evaluation/__init__.py, woeflow/evaluation/collinearity.py,
+        woeflow/evaluation/predictions.py, woeflow/evaluation/ranking.py, woeflow/models, woeflow/training,
         ]
 
   evaluate:
@@ -131,16 +95,13 @@ stages:
     deps: [
       data/samples, data/predictions, data/decisions.json,
       # Code
-      requirements.txt, stages/__init__.py, stages/evaluate.py, woeflow/__init__.py, woeflow/binning/__init__.py,
-      woeflow/binning/bins.py, woeflow/binning/settings.py, woeflow/binning/woe.py, woeflow/core/__init__.py,
-      woeflow/core/cluster.py, woeflow/core/columns.py, woeflow/core/console.py, woeflow/core/errors.py,
-      woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/parallel.py, woeflow/core/params.py,
-      woeflow/core/paths.py, woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py,
-      woeflow/evaluation/__init__.py, woeflow/evaluation/predictions.py, woeflow/evaluation/ranking.py,
+      requirements.txt, stages/__init__.py, stages/evaluate.py, woeflow/__init__.py, woeflow/bins/__init__.py,
+      woeflow/bins/bins.py, woeflow/bins/settings.py, woeflow/bins/woe.py, woeflow/core, woeflow/evaluation/__init__.py,
+      woeflow/evaluation/blending.py, woeflow/evaluation/predictions.py, woeflow/evaluation/ranking.py,
       woeflow/evaluation/results.py, woeflow/models, woeflow/report/__init__.py, woeflow/report/chart.py,
       woeflow/report/drawing.py, woeflow/report/plots.py, woeflow/selection/__init__.py, woeflow/selection/verdict.py,
-      woeflow/training/__init__.py, woeflow/training/blending.py, woeflow/training/calibration.py,
-      woeflow/training/newton.py, woeflow/training/settings.py,
+      woeflow/training/__init__.py, woeflow/training/calibration.py, woeflow/training/newton.py,
+      woeflow/training/settings.py,
       ]
 
   report:
@@ -151,16 +112,11 @@ stages:
       data/samples, data/schema.json, data/summary.json, data/bins.json, data/decisions.json, data/predictions,
       data/evaluation,
       # Code
-      requirements.txt, stages/__init__.py, stages/report.py, woeflow/__init__.py, woeflow/binning/__init__.py,
-      woeflow/binning/binning.py, woeflow/binning/bins.py, woeflow/binning/settings.py, woeflow/binning/woe.py,
-      woeflow/core/__init__.py, woeflow/core/cluster.py, woeflow/core/columns.py, woeflow/core/console.py,
-      woeflow/core/errors.py, woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/parallel.py,
-      woeflow/core/params.py, woeflow/core/paths.py, woeflow/core/samples.py, woeflow/core/schema.py,
-      woeflow/core/settings.py, woeflow/evaluation, woeflow/models, woeflow/report/__init__.py, woeflow/report/build.py,
-      woeflow/report/chart.py, woeflow/report/document.py, woeflow/report/drawing.py, woeflow/report/facts.py,
-      woeflow/report/language.py, woeflow/report/lights.py, woeflow/report/page.css, woeflow/report/page.html,
-      woeflow/report/page.py, woeflow/report/plots.py, woeflow/report/sections, woeflow/report/settings.py,
-      woeflow/report/workbook.py, woeflow/report/zh.yaml, woeflow/selection/__init__.py, woeflow/selection/verdict.py,
+      requirements.txt, stages/__init__.py, stages/report.py, woeflow/__init__.py, woeflow/bins, woeflow/core,
+      woeflow/evaluation/__init__.py, woeflow/evaluation/calibration_tests.py, woeflow/evaluation/collinearity.py,
+      woeflow/evaluation/predictions.py, woeflow/evaluation/ranking.py, woeflow/evaluation/results.py,
+      woeflow/evaluation/stability.py, woeflow/models, woeflow/report, woeflow/selection/__init__.py,
+      woeflow/selection/verdict.py,
       ]
 
 plots:

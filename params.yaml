@@ -46,7 +46,7 @@ woe_iv:  # Selection by information value
 rf_select:  # Selection by a random forest
   top_k: 20  # Keep at most this many of the most important features
   beat_chance: true  # Keep no feature that does no better than chance on held-out rows
-  trees: 400  # The forest's size
+  trees: 200  # The forest's size
   max_rows: 100000  # The forest sees a sample of this many training rows at most
 
 merge_features:  # The features that the models get
@@ -62,7 +62,7 @@ merge_features:  # The features that the models get
 train:  # What all models share
   cutoff: ks  # Decline from this PD up; ks takes the best KS on held-out training rows
   folds: 4  # Validation folds within the training rows
-  validation_rows: 100000  # On large tables, only as many folds run as hold out this many rows
+  validation_rows: 30000  # On large tables, only as many folds run as hold out this many rows and 2,000 bads
   max_rows: 1000000  # Models are fitted on a sample of this many training rows at most
   population_bad_rate: null  # Shift every PD to this bad rate, if the table over- or under-samples bads
   reasons: []  # Wording of reasons: [{feature: age, text: Too young}]

@@ -13,8 +13,8 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 
-from benchmarks.peer_models import LIBRARY_DEFAULTS, optbinning_card, tuned_lightgbm
 from benchmarks.in_process import trained
+from benchmarks.peer_models import LIBRARY_DEFAULTS, optbinning_card, tuned_lightgbm
 from benchmarks.real_data import show_iv, show_reject_inference
 from benchmarks.timing import show
 from woeflow import load_model

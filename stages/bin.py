@@ -1,7 +1,7 @@
 """Find each feature's bins on the training rows."""
 
-from woeflow.binning.settings import BinSettings, IvSettings
-from woeflow.binning.table_fit import bin_sample
+from woeflow.binning.fit import bin_sample
+from woeflow.bins.settings import BinSettings, IvSettings
 from woeflow.core import paths
 from woeflow.core.console import plain_errors
 from woeflow.core.files import load, save

@@ -9,6 +9,7 @@ from woeflow.core.files import load, replacing, save, write_csv, write_json, wri
 from woeflow.core.params import load_params
 from woeflow.core.samples import Sample, scored_samples
 from woeflow.core.settings import Settings
+from woeflow.evaluation.blending import blend_models
 from woeflow.evaluation.predictions import Predictions
 from woeflow.evaluation.results import Results, evaluate, leaderboard
 from woeflow.models.additive import CARD_COLUMNS, Card
@@ -16,7 +17,6 @@ from woeflow.models.model import Model
 from woeflow.models.storage import read_model, save_model
 from woeflow.report.plots import write_plots
 from woeflow.selection.verdict import Decision
-from woeflow.training.blending import blend_models
 from woeflow.training.settings import BLEND, TrainSettings
 
 

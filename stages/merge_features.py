@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from woeflow.binning.binning import Binning
+from woeflow.bins.binning import Binning
 from woeflow.core import paths
 from woeflow.core.console import plain_errors
 from woeflow.core.errors import listing

@@ -1,5 +1,6 @@
 """Keep the features that a random forest finds most important."""
 
+from stages import do_without_scikit_learn
 from woeflow.core import paths
 from woeflow.core.console import plain_errors
 from woeflow.core.files import load, save
@@ -21,5 +22,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    do_without_scikit_learn()
     with plain_errors():
         main()

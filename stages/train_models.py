@@ -2,15 +2,16 @@
 
 import sys
 
-from woeflow.binning.binning import Binning
-from woeflow.core import paths
+from stages import do_without_scikit_learn
+from woeflow.bins.binning import Binning
+from woeflow.core import cluster, paths
 from woeflow.core.console import plain_errors
 from woeflow.core.files import load
 from woeflow.core.params import load_params
 from woeflow.core.schema import Schema
 from woeflow.models.scaling import Scaling
 from woeflow.models.storage import save_model
-from woeflow.training.settings import TrainSettings
+from woeflow.training.settings import TrainSettings, family_of
 from woeflow.training.train import Inputs, train_model
 
 
@@ -29,4 +30,7 @@ def main(name: str) -> None:
 
 if __name__ == "__main__":
     with plain_errors():
+        family = family_of(sys.argv[1], load_params().models.get(sys.argv[1]))
+        if family in ("xgboost", "lightgbm") and not cluster.address():
+            do_without_scikit_learn()
         main(sys.argv[1])

@@ -1,8 +1,8 @@
 """Tabulate each bin's WOE and IV, and keep the features whose IV is high enough."""
 
-from woeflow.binning.binning import Binning
-from woeflow.binning.settings import IvSettings
-from woeflow.binning.woe import TABLE_COLUMNS, public_rows, weigh
+from woeflow.bins.binning import Binning
+from woeflow.bins.settings import IvSettings
+from woeflow.bins.woe import TABLE_COLUMNS, public_rows, weigh
 from woeflow.core import paths
 from woeflow.core.console import plain_errors
 from woeflow.core.files import load, save, write_csv

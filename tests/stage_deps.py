@@ -31,7 +31,7 @@ def files_under(path):
 def as_deps(files):
     """The files, with a folder in place of all that it holds."""
     whole = {str(Path(file).parent) for file in files if files_under(str(Path(file).parent)) <= files}
-    return sorted(whole | {file for file in files if str(Path(file).parent) not in whole})
+    return sorted(path for path in whole | files if str(Path(path).parent) not in whole)
 
 
 if __name__ == "__main__":

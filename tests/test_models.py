@@ -15,6 +15,7 @@ from tests.support import CARDS, files_of, make_loans, run_in, with_split
 from woeflow import WoeEncoder, load_model
 from woeflow.training.convert import from_sklearn, from_treelite
 from woeflow.training.settings import FAMILIES
+from woeflow.training.stepped import Stepped
 
 MODELS = [*FAMILIES, "blend"]
 FEATURES = ["income", "age", "arrears", "purpose", "usage"]
@@ -220,8 +221,11 @@ def rows_with_blanks():
 
 def test_saved_forests_predict_as_scikit_learn_does_on_blanks():
     X, y = rows_with_blanks()
-    forest = RandomForestClassifier(20, random_state=0).fit(X, y)
-    assert from_sklearn(forest.estimators_).predict(X) == pytest.approx(forest.predict_proba(X)[:, 1], abs=1e-6)
+    X[:, 0] += np.linspace(0, 0.1, len(X))
+    stepped = Stepped.of(X)
+    forest = RandomForestClassifier(20, random_state=0).fit(stepped.matrix, y)
+    saved = stepped.on_raw_values(from_sklearn(forest.estimators_))
+    assert saved.predict(X) == pytest.approx(forest.predict_proba(stepped.matrix)[:, 1], abs=1e-6)
 
 
 def test_contributions_are_xgboosts_own():

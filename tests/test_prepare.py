@@ -144,7 +144,7 @@ def test_settings_are_read_as_dvc_reads_them():
 
 
 def test_every_key_has_a_comment_and_its_default(tmp_path):
-    from woeflow.binning.settings import BinSettings, IvSettings
+    from woeflow.bins.settings import BinSettings, IvSettings
     from woeflow.data.split import SplitSettings
     from woeflow.models.scaling import Scaling
     from woeflow.report.settings import ReportSettings

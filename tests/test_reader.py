@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from tests.support import make_loans, run_in
 from woeflow import WoeflowError, read_table
-from woeflow.core.cells import read_numbers
+from woeflow.data.cells import read_numbers
 from woeflow.data.dates import read_dates
 
 LOANS = make_loans(300).assign(branch=lambda table: np.where(table.index % 2, "007", "012"))

@@ -167,7 +167,7 @@ def test_the_chinese_report_has_no_english_sentence(chinese):
 def test_every_text_has_a_translation_with_the_same_fields():
     calls = [
         node
-        for file in (ROOT / "woeflow/report").rglob("*.py")
+        for file in [*(ROOT / "woeflow/report").rglob("*.py"), ROOT / "woeflow/scoring/monitor_page.py"]
         for node in ast.walk(ast.parse(file.read_text()))
         if isinstance(node, ast.Call)
     ]

@@ -7,13 +7,13 @@ __version__ = "0.1.0"
 
 # Loaded on first use: every stage is a new process, and pays for what it imports.
 _HOMES = {
-    "WoeEncoder": "woeflow.binning.encoder",
+    "WoeEncoder": "woeflow.api.encoder",
     "WoeflowError": "woeflow.core.errors",
-    "load_model": "woeflow.scoring.scorer",
-    "read_table": "woeflow.data.frames",
-    "select_by_iv": "woeflow.selection.frames",
-    "select_by_forest": "woeflow.selection.frames",
-    "merge_features": "woeflow.selection.frames",
+    "load_model": "woeflow.api.scorer",
+    "read_table": "woeflow.api.reading",
+    "select_by_iv": "woeflow.api.selection",
+    "select_by_forest": "woeflow.api.selection",
+    "merge_features": "woeflow.api.selection",
 }
 __all__ = list(_HOMES)
 

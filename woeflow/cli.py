@@ -169,10 +169,10 @@ def monitor(
     """Compare a new batch with the development sample, and test the model if the batch has outcomes."""
     from woeflow.core.files import write_json, write_text
     from woeflow.report.language import Words
-    from woeflow.report.monitoring import findings_of, monitoring_report
     from woeflow.report.page import render_html
     from woeflow.report.settings import Limits
     from woeflow.scoring.monitor import monitor as compare
+    from woeflow.scoring.monitor_page import findings_of, monitoring_report
     from woeflow.scoring.score_file import refuse_overwriting
 
     stem = (

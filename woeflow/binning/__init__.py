@@ -1,1 +1,1 @@
-"""Bins: searching for them, applying them, and their WOE and IV."""
+"""Searching for bins."""

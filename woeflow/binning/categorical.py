@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from woeflow.binning.bins import Bins
 from woeflow.binning.ladder import Ladder
 from woeflow.binning.methods import cut_positions
-from woeflow.binning.settings import FeatureSettings, Limits, PureBins
+from woeflow.bins.bins import Bins
+from woeflow.bins.settings import FeatureSettings, Limits, PureBins
 from woeflow.core.columns import Flags, Floats, Labels, key_of, label_of
 from woeflow.core.errors import WoeflowError, listing
 from woeflow.core.outcome import Outcome

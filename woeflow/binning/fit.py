@@ -1,17 +1,22 @@
-"""Fitting one feature's bins. The pipeline, the models and `WoeEncoder` all come through here."""
+"""Fitting bins. The pipeline, the models and `WoeEncoder` all come through here."""
 
 from bisect import bisect_left
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from woeflow.binning.bins import Bins
 from woeflow.binning.categorical import are_scarce, categorical_bins
 from woeflow.binning.numeric import numeric_bins
-from woeflow.binning.settings import FeatureSettings, PureBins
-from woeflow.core.columns import Column, Labels, key_of
+from woeflow.bins.binning import Binning
+from woeflow.bins.bins import Bins
+from woeflow.bins.settings import BinSettings, FeatureSettings, PureBins
+from woeflow.core.columns import Column, Labels, key_of, match_column
 from woeflow.core.errors import WoeflowError
 from woeflow.core.outcome import Outcome
+from woeflow.core.parallel import share_out
+from woeflow.core.samples import Sample
+from woeflow.core.schema import Schema
 from woeflow.core.settings import Value
 
 # The directions that bad rates may take, with repeats squeezed out.
@@ -90,3 +95,19 @@ def fit_bins(column: Column, outcome: Outcome, settings: FeatureSettings, pure_b
         scales=outcome.scales,
         remarks=tuple(remarks),
     )
+
+
+def _fit_batch(sample: Sample, pure_bins: PureBins, batch: list[FeatureSettings]) -> list[Bins]:
+    columns = sample.columns([settings.feature for settings in batch])
+    return [fit_bins(columns[settings.feature], sample.outcome, settings, pure_bins) for settings in batch]
+
+
+def bin_sample(sample: Sample, schema: Schema, settings: BinSettings, pure_bins: PureBins) -> Binning:
+    """Every feature of a prepared sample, a few columns to a task."""
+    by_feature = settings.by_feature({feature.name: feature.special_values for feature in schema.features})
+    batches = [[by_feature[name] for name in names] for names in sample.batches(schema.feature_names)]
+    fitted = share_out(partial(_fit_batch, sample, pure_bins), batches, "Binning")
+    own_trend = [
+        str(match_column(each.feature, by_feature)) for each in settings.overrides if "trend" in each.model_fields_set
+    ]
+    return Binning({bins.feature: bins for batch in fitted for bins in batch}, by_feature, pure_bins, tuple(own_trend))

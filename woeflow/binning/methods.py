@@ -4,7 +4,7 @@ import numpy as np
 
 from woeflow.binning.ladder import Ladder
 from woeflow.binning.optimal import Search, chi2_limit, tree_positions
-from woeflow.binning.settings import Limits, PureBins, Trend
+from woeflow.bins.settings import Limits, PureBins, Trend
 
 _CHIMERGE_START_BINS = 100
 

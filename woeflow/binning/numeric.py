@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from woeflow.binning.bins import Bins
 from woeflow.binning.ladder import MOST_STEPS, SortedColumn, rows_for_share
 from woeflow.binning.methods import cut_positions
-from woeflow.binning.settings import FeatureSettings, PureBins
+from woeflow.bins.bins import Bins
+from woeflow.bins.settings import FeatureSettings, PureBins
 from woeflow.core.columns import Floats
 from woeflow.core.errors import WoeflowError
 from woeflow.core.outcome import Outcome

@@ -8,7 +8,7 @@ import numpy as np
 
 from woeflow.binning.kernels import best_partition, grow_tree
 from woeflow.binning.ladder import Ladder
-from woeflow.binning.settings import Limits, PureBins, Trend
+from woeflow.bins.settings import Limits, PureBins, Trend
 from woeflow.core.columns import Floats, Ints
 
 EXACT_STEPS = 64

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from woeflow.core.cells import Cells, as_text
 from woeflow.core.columns import Labels
 from woeflow.core.errors import WoeflowError
+from woeflow.data.cells import Cells, as_text
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"[ T,]+\d{1,2}:\d{2}.*$"

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from woeflow.core.cells import Cells, Numbers, as_text, is_text, read_labels, read_numbers, read_written_numbers
 from woeflow.core.columns import Floats
 from woeflow.core.errors import WoeflowError
 from woeflow.core.schema import DecimalMark, Feature, Kind
+from woeflow.data.cells import Cells, Numbers, as_text, is_text, read_labels, read_numbers, read_written_numbers
 from woeflow.data.dates import look_like_dates
 from woeflow.data.header import UNNAMED
 from woeflow.data.names import says_id, says_personal

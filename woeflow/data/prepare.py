@@ -11,7 +11,6 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from woeflow.core.cells import as_text, read_numbers
 from woeflow.core.columns import Ints
 from woeflow.core.errors import WoeflowError, listing
 from woeflow.core.files import remove
@@ -19,6 +18,7 @@ from woeflow.core.parallel import share_out
 from woeflow.core.samples import SCORED_SAMPLES, write_part
 from woeflow.core.schema import Feature, Schema, Summary
 from woeflow.data.applicants import Applicants
+from woeflow.data.cells import as_text, read_numbers
 from woeflow.data.parquet import parquet_files
 from woeflow.data.settings import DataSettings, ReadSettings
 from woeflow.data.source import Piece, open_table, pieces_of

@@ -8,9 +8,9 @@ from typing import Protocol
 
 import pyarrow as pa
 
-from woeflow.core.cells import Cells, as_text
 from woeflow.core.console import progress
 from woeflow.core.errors import WoeflowError
+from woeflow.data.cells import Cells, as_text
 from woeflow.data.parquet import ParquetFiles
 from woeflow.data.settings import ReadSettings
 from woeflow.data.text_file import UNICODE, TextFile

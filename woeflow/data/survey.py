@@ -11,13 +11,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from woeflow.core import samples
-from woeflow.core.cells import Cells, as_text, read_labels, read_numbers
 from woeflow.core.columns import Flags, Floats, Ints
 from woeflow.core.errors import WoeflowError
 from woeflow.core.outcome import Outcome, even_draws
 from woeflow.core.parallel import on_all_cores, share_out
 from woeflow.core.schema import Origin, SampleSize, Schema
 from woeflow.data import target as outcomes
+from woeflow.data.cells import Cells, as_text, read_labels, read_numbers
 from woeflow.data.dates import read_dates
 from woeflow.data.inference import Finding, clear_mark, infer, spellings
 from woeflow.data.roles import Roles, resolve_roles

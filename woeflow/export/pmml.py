@@ -4,7 +4,7 @@ import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from woeflow import __version__
-from woeflow.binning.bins import number_text
+from woeflow.bins.bins import number_text
 from woeflow.export.rules import Rule, card_of, rules_of
 from woeflow.models.additive import Card
 from woeflow.models.model import MOST_REASONS, Model

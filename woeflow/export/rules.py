@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from woeflow.binning.bins import Bins
-from woeflow.core.cells import BLANKS
+from woeflow.bins.bins import Bins
 from woeflow.core.errors import WoeflowError
+from woeflow.data.cells import BLANKS
 from woeflow.models.additive import Card, Term
 from woeflow.models.model import Model
 

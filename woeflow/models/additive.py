@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from woeflow.binning.bins import Bins
-from woeflow.binning.woe import public_labels
+from woeflow.bins.bins import Bins
+from woeflow.bins.woe import public_labels
 from woeflow.core.columns import Columns, Floats
 from woeflow.models.scaling import Scaling
 

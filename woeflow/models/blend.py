@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Discriminator
 
-from woeflow.binning.bins import Bins
+from woeflow.bins.bins import Bins
 from woeflow.core.columns import Columns, Floats
 from woeflow.models.additive import Additive, Card, Effects
 from woeflow.models.trees import Trees

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Discriminator
 
-from woeflow.binning.bins import Bins
+from woeflow.bins.bins import Bins
 from woeflow.core.schema import Feature, Origin
 from woeflow.models.additive import Additive, Card
 from woeflow.models.baseline import Baseline

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from woeflow.binning.bins import Bins
+from woeflow.bins.bins import Bins
 from woeflow.core.columns import Column, Columns, Floats, Ints, Labels
 from woeflow.models.additive import Effects
 from woeflow.models.nodes import Matrix, Nodes

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from woeflow.binning.binning import Binning
+from woeflow.bins.binning import Binning
 from woeflow.core.columns import Floats, Ints
 from woeflow.core.outcome import Outcome
 from woeflow.core.samples import Sample

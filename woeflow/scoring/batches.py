@@ -8,12 +8,12 @@ from typing import TypeVar
 import pyarrow as pa
 
 from woeflow.core import cluster
-from woeflow.core.cells import read_labels, read_numbers
 from woeflow.core.console import progress
 from woeflow.core.errors import WoeflowError
 from woeflow.core.parallel import in_threads, share_out
 from woeflow.core.schema import Feature
 from woeflow.data.applicants import Applicants, renamed
+from woeflow.data.cells import read_labels, read_numbers
 from woeflow.data.parquet import ParquetFiles, ParquetPiece
 from woeflow.scoring.scores import Typed
 

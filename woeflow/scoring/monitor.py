@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from woeflow.binning.bins import Bins
-from woeflow.core.cells import read_labels
+from woeflow.bins.bins import Bins
 from woeflow.core.columns import Floats, Labels, is_blank, sums_by
 from woeflow.core.errors import WoeflowError
 from woeflow.core.outcome import Outcome
 from woeflow.data import target as outcomes
 from woeflow.data.applicants import Applicants
+from woeflow.data.cells import read_labels
 from woeflow.data.settings import ReadSettings
 from woeflow.data.survey import read_weights
 from woeflow.evaluation.calibration_tests import Groups

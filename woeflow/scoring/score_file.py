@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from woeflow.core.cells import as_text, is_text
 from woeflow.core.columns import Labels
 from woeflow.core.errors import WoeflowError
 from woeflow.core.files import replacing
 from woeflow.data.applicants import Applicants
+from woeflow.data.cells import as_text, is_text
 from woeflow.data.settings import ReadSettings
 from woeflow.models.model import Model
 from woeflow.scoring.batches import over_batches

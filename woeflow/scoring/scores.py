@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from woeflow.core.cells import Numbers
 from woeflow.core.columns import Column, Flags, Floats, Ints, Labels
+from woeflow.data.cells import Numbers
 from woeflow.models.additive import Card, Effects
 from woeflow.models.model import MOST_REASONS, Model
 from woeflow.models.scaling import probability

@@ -4,9 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
-import lightgbm as lgb
 import numpy as np
-import treelite
 from numpy.typing import NDArray
 from pydantic import Field
 
@@ -31,7 +29,7 @@ _CELLS_PER_STEP = 2_000_000
 class ForestSettings(Settings):
     top_k: int = Field(20, ge=0)
     beat_chance: bool = True
-    trees: int = Field(400, ge=_FOLDS)
+    trees: int = Field(200, ge=_FOLDS)
     max_rows: int = Field(100_000, ge=1000)
 
 
@@ -75,6 +73,9 @@ def _matrix(coded: _Coded, rows: NDArray[np.integer], risks: dict[int, Floats]) 
 
 def _fold_evidence(coded: _Coded, outcome: Outcome, trees: int, seed: int, numbered: tuple[int, Fold]) -> Floats:
     """For each feature: its Gini gain in one forest, and the sums that test its contributions on the rows held out."""
+    import lightgbm as lgb  # Not at the top, so that the stage can first spare it scikit-learn.
+    import treelite
+
     number, fold = numbered
     fitted = outcome[fold.fitted]
     risks = {at: level_risk(coded.codes[fold.fitted, at], _BLANK + 1, fitted) for at in coded.categorical}
@@ -116,7 +117,7 @@ def judge_by_forest(
         names.append(name)
         codes.append(_code(column))
     coded = _Coded(names, np.ascontiguousarray(np.array(codes).T), categorical)
-    folds = make_folds(draws, _FOLDS, len(draws))
+    folds = make_folds(draws, outcome.bad, _FOLDS, len(draws))
     task = partial(_fold_evidence, coded, outcome, settings.trees // _FOLDS, seed)
     gain, agreement, spread = np.sum(
         list(progress(in_threads(task, enumerate(folds)), "Growing forests", len(folds))), axis=0

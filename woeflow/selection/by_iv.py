@@ -6,12 +6,12 @@ from zlib import crc32
 
 import numpy as np
 
-from woeflow.binning.binning import Binning
-from woeflow.binning.bins import Bins
 from woeflow.binning.fit import fit_bins
 from woeflow.binning.ladder import MOST_STEPS
-from woeflow.binning.settings import FeatureSettings, IvSettings, PureBins
-from woeflow.binning.woe import strength, weigh
+from woeflow.bins.binning import Binning
+from woeflow.bins.bins import Bins
+from woeflow.bins.settings import FeatureSettings, IvSettings, PureBins
+from woeflow.bins.woe import strength, weigh
 from woeflow.core.columns import Column
 from woeflow.core.outcome import Outcome
 from woeflow.core.parallel import share_out

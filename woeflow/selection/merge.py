@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from woeflow.binning.bins import Bins
-from woeflow.binning.settings import PureBins
-from woeflow.binning.woe import weigh
+from woeflow.bins.bins import Bins
+from woeflow.bins.settings import PureBins
+from woeflow.bins.woe import weigh
 from woeflow.core.columns import Column, Flags, Floats, find_column, is_blank, match_column, sums_by
 from woeflow.core.errors import WoeflowError
 from woeflow.core.outcome import Outcome

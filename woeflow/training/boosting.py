@@ -4,21 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from woeflow.core.outcome import Outcome
-
 MOST_ROUNDS = 2000
 _SEARCH_SPEEDUP = 2.5
+_USUAL_LEAVES = 12
 
 
-def learning_rate(outcome: Outcome) -> float:
-    """Small tables can afford small steps, and need them most."""
-    return round(float(np.clip(0.03 * (len(outcome) / 7000) ** 0.5, 0.03, 0.1)), 3)
+def learning_rate(rows: int, leaves: Any) -> float:
+    """Small tables can afford small steps, and need them most. Small trees each learn little, so take larger ones."""
+    for_small_trees = max(1.0, _USUAL_LEAVES / leaves) ** 0.5 if isinstance(leaves, int) and leaves > 1 else 1.0
+    return round(float(np.clip(0.03 * (rows / 7000) ** 0.5 * for_small_trees, 0.03, 0.1 * for_small_trees)), 3)
 
 
 def quicker(settings: dict[str, Any]) -> dict[str, Any]:
     rate = settings["learning_rate"]
-    return (
-        settings | {"learning_rate": max(rate, min(rate * _SEARCH_SPEEDUP, 0.3))}
-        if isinstance(rate, int | float)
-        else settings
-    )
+    if not isinstance(rate, int | float):
+        return settings
+    return settings | {"learning_rate": max(rate, min(rate * _SEARCH_SPEEDUP, 0.4))}

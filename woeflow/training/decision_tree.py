@@ -6,6 +6,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from woeflow.training.convert import from_sklearn
 from woeflow.training.job import Fitted, Job
+from woeflow.training.stepped import Stepped
 from woeflow.training.tree_fit import Family, Grown, Options, Plot, fit_trees
 
 __all__ = ["Options", "fit"]
@@ -14,9 +15,10 @@ _PRIOR_ROWS = 10  # Without them, a small leaf with no bads would claim a PD of 
 
 
 def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
-    matrix, outcome = plot.fitted
+    stepped, outcome = Stepped.of(plot.fitted.matrix), plot.fitted.outcome
     tree = DecisionTreeClassifier(**{"random_state": plot.seed, "monotonic_cst": plot.directions} | settings)
-    return Grown(from_sklearn([tree.fit(matrix, outcome.bad, outcome.effective_weights)], _PRIOR_ROWS))
+    tree.fit(stepped.matrix, outcome.bad, outcome.effective_weights)
+    return Grown(stepped.on_raw_values(from_sklearn([tree], _PRIOR_ROWS)))
 
 
 def fit(job: Job, options: Options) -> Fitted:

@@ -5,8 +5,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from woeflow.binning.bins import Bins
 from woeflow.binning.ladder import SortedColumn
+from woeflow.bins.bins import Bins
 from woeflow.core.columns import Floats, Labels
 from woeflow.core.outcome import Outcome
 from woeflow.training.job import Job

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from woeflow.core.columns import Floats, Ints
+from woeflow.core.columns import Flags, Floats, Ints
+
+_ENOUGH_OF_THE_RARER_CLASS = 2000
 
 
 class Fold(NamedTuple):
@@ -13,9 +15,14 @@ class Fold(NamedTuple):
     held_out: Ints
 
 
-def make_folds(draws: Floats, folds: int, enough_rows: int) -> list[Fold]:
-    """Stratified folds that keep an id's rows together. A large table needs only so many as hold out `enough_rows`."""
-    folds = max(folds, len(draws) // enough_rows)
+def make_folds(draws: Floats, bad: Flags, folds: int, enough_rows: int) -> list[Fold]:
+    """Stratified folds that keep an id's rows together.
+
+    On a large table two small folds hold out enough, and each model is fitted on nearly all the rows.
+    """
+    rarer_class = max(min(np.count_nonzero(bad), np.count_nonzero(~bad)), 1)
+    enough_share = max(enough_rows / len(draws), _ENOUGH_OF_THE_RARER_CLASS / rarer_class)
+    folds = max(folds, int(2 / enough_share))
     fold_of_row = (draws * folds).astype(int)
-    needed = min(folds, ceil(enough_rows * folds / len(draws)))
+    needed = min(folds, ceil(enough_share * folds - 1e-9))
     return [Fold(np.flatnonzero(fold_of_row != fold), np.flatnonzero(fold_of_row == fold)) for fold in range(needed)]

@@ -44,12 +44,17 @@ def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
 def fit(job: Job, options: Options) -> Fitted:
     defaults = {
         "max_iter": boosting.MOST_ROUNDS,
-        "learning_rate": 2 * boosting.learning_rate(job.outcome),  # Its rounds cost the most.
         "max_features": 0.3,
         "l2_regularization": 5.0,
         "max_bins": 127,
     }
     known = set(HistGradientBoostingClassifier().get_params()) - _NOT_SETTINGS
+
+    def rate_for(settings: dict[str, Any]) -> float:
+        """Twice the other boosters', since its rounds cost the most."""
+        return min(2 * boosting.learning_rate(len(job.outcome), settings.get("max_leaf_nodes")), 0.25)
+
+    search = {"max_leaf_nodes": (5, 16)}
     return fit_trees(
-        job, Family(_grow, "log_odds", known, defaults, {"max_leaf_nodes": (5, 16)}, boosting.quicker), options
+        job, Family(_grow, "log_odds", known, defaults, search, boosting.quicker, rate_for=rate_for), options
     )

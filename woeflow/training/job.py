@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from woeflow.binning.binning import Binning
-from woeflow.binning.bins import Bins
 from woeflow.binning.fit import fit_bins
-from woeflow.binning.woe import weigh
+from woeflow.bins.binning import Binning
+from woeflow.bins.bins import Bins
+from woeflow.bins.woe import weigh
 from woeflow.core.columns import Column, Floats, Ints
 from woeflow.core.console import progress
 from woeflow.core.errors import WoeflowError

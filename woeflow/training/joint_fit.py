@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from woeflow.binning.bins import Bins
+from woeflow.bins.bins import Bins
 from woeflow.core.columns import Flags, Floats, Ints
 from woeflow.core.outcome import Outcome
 from woeflow.training.gram import add_pairs

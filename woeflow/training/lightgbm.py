@@ -1,6 +1,7 @@
 """LightGBM."""
 
 import re
+from inspect import signature
 from typing import Any
 
 import lightgbm as lgb
@@ -15,6 +16,7 @@ from woeflow.training.tree_fit import BoosterOptions, Family, Grown, Plot, fit_t
 Options = BoosterOptions
 
 _NOT_SETTINGS = {
+    "kwargs",
     "objective",
     "metric",
     "class_weight",
@@ -29,7 +31,10 @@ _NOT_SETTINGS = {
 def _known_settings() -> set[str]:
     """The names of its scikit-learn interface and its own main names. LightGBM itself lets a misspelt one pass."""
     empty = lgb.train({"verbosity": -1}, lgb.Dataset(np.eye(2), np.zeros(2)), 1).model_to_string()
-    return {*lgb.LGBMClassifier().get_params(), *re.findall(r"^\[(\w+):", empty, re.MULTILINE)} - _NOT_SETTINGS
+    return {
+        *signature(lgb.sklearn.LGBMModel).parameters,
+        *re.findall(r"^\[(\w+):", empty, re.MULTILINE),
+    } - _NOT_SETTINGS
 
 
 def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
@@ -78,7 +83,6 @@ def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
 def fit(job: Job, options: Options) -> Fitted:
     defaults = {
         "n_estimators": boosting.MOST_ROUNDS,
-        "learning_rate": boosting.learning_rate(job.outcome),
         "colsample_bytree": 0.5,
         "subsample": 0.8,
         "subsample_freq": 1,
@@ -93,6 +97,10 @@ def fit(job: Job, options: Options) -> Fitted:
         search,
         boosting.quicker,
         "n_estimators",
-        (lgb.basic.LightGBMError, treelite.TreeliteError),
+        (
+            lgb.basic.LightGBMError,
+            treelite.TreeliteError,
+        ),
+        lambda settings: boosting.learning_rate(len(job.outcome), settings.get("num_leaves")),
     )
     return fit_trees(job, family, options)

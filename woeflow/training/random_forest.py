@@ -7,18 +7,19 @@ from sklearn.ensemble import RandomForestClassifier
 
 from woeflow.training.convert import from_sklearn
 from woeflow.training.job import Fitted, Job
+from woeflow.training.stepped import Stepped
 from woeflow.training.tree_fit import Family, Grown, Options, Plot, fit_trees
 
 __all__ = ["Options", "fit"]
 
 
 def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
-    matrix, outcome = plot.fitted
+    stepped, outcome = Stepped.of(plot.fitted.matrix), plot.fitted.outcome
     forest = RandomForestClassifier(
         **{"random_state": plot.seed, "monotonic_cst": plot.directions, "n_jobs": plot.threads} | settings
     )
-    forest.fit(matrix, outcome.bad, None if outcome.weight is None else outcome.effective_weights)
-    return Grown(from_sklearn(forest.estimators_))
+    forest.fit(stepped.matrix, outcome.bad, None if outcome.weight is None else outcome.effective_weights)
+    return Grown(stepped.on_raw_values(from_sklearn(forest.estimators_)))
 
 
 def _quicker(settings: dict[str, Any]) -> dict[str, Any]:

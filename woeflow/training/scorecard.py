@@ -13,10 +13,10 @@ from typing import Literal
 import numpy as np
 from pydantic import ConfigDict, Field
 
-from woeflow.binning.bins import Bins
 from woeflow.binning.ladder import Ladder
 from woeflow.binning.optimal import Search, Solution
-from woeflow.binning.settings import Limits, Trend
+from woeflow.bins.bins import Bins
+from woeflow.bins.settings import Limits, Trend
 from woeflow.core.columns import Flags, Floats
 from woeflow.models.additive import Additive, Term
 from woeflow.models.scaling import logit, probability

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from woeflow.binning.binning import Binning
+from woeflow.bins.binning import Binning
 from woeflow.core.columns import Floats, find_column
 from woeflow.core.errors import WoeflowError
 from woeflow.core.parallel import in_threads, share_out
@@ -113,7 +113,10 @@ def train_model(
 
     with threadpool_limits(1, "blas"):  # The folds fill the cores, and sums come out the same on any number of them.
         augmented = _with_declined(accepted, train.draws(rows), inputs, train, settings)
-        job = replace(augmented.job, folds=make_folds(augmented.draws, settings.folds, settings.validation_rows))
+        job = replace(
+            augmented.job,
+            folds=make_folds(augmented.draws, augmented.job.outcome.bad, settings.folds, settings.validation_rows),
+        )
         if any(
             not (part.bads and part.goods)
             for fold in job.folds

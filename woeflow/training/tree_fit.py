@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from woeflow.binning.bins import Bins
-from woeflow.binning.woe import weigh
+from woeflow.bins.bins import Bins
+from woeflow.bins.woe import weigh
 from woeflow.core import cluster
 from woeflow.core.columns import Column, Floats, Labels
 from woeflow.core.console import progress
@@ -84,6 +84,8 @@ class Family:
     rounds_key: str | None = None
     """Set where the library can train on a cluster."""
     errors: tuple[type[Exception], ...] = ()
+    rate_for: Callable[[dict[str, Any]], float] | None = None
+    """A booster's learning rate, given its other settings."""
 
 
 def _direction(bins: Bins) -> int:
@@ -128,7 +130,10 @@ def _candidates(job: Job, family: Family, options: Options) -> list[dict[str, An
     check_keys(f"models.{job.name}.search", search, family.known)
     if not all(search.values()):
         raise WoeflowError(f"params.yaml: models.{job.name}.search has an empty list. Give each key a value or more.")
-    return [family.defaults | given | dict(zip(search, values, strict=True)) for values in product(*search.values())]
+    candidates = [
+        family.defaults | given | dict(zip(search, values, strict=True)) for values in product(*search.values())
+    ]
+    return [{"learning_rate": family.rate_for(each)} | each if family.rate_for else each for each in candidates]
 
 
 def _common_length(grown: list[Grown]) -> int:
@@ -144,7 +149,7 @@ def _common_length(grown: list[Grown]) -> int:
 class _Grower:
     def __init__(self, job: Job, family: Family, options: Options) -> None:
         self._job, self._family = job, family
-        self._patience = options.patience if isinstance(options, BoosterOptions) else None
+        self.patience = options.patience if isinstance(options, BoosterOptions) else None
         bins = job.binning.bins
         self.inputs = tuple(
             _tree_input(bins[name], column, job.outcome, options.monotone) for name, column in job.columns.items()
@@ -170,7 +175,9 @@ class _Grower:
         )
         return Rows(matrix, self._job.outcome[rows])
 
-    def grow(self, tasks: list[tuple[int, dict[str, Any]]], doing: str, *, on_cluster: bool = False) -> list[Grown]:
+    def grow(
+        self, tasks: list[tuple[int, dict[str, Any]]], doing: str, patience: int | None, *, on_cluster: bool = False
+    ) -> list[Grown]:
         """Fits run side by side on one core each, which beats sharing every fit among the cores."""
         side_by_side = 1 if on_cluster else min(core_count(), len(tasks))
 
@@ -178,7 +185,6 @@ class _Grower:
             number, settings = task
             fold: Fold = self._job.folds[number]
             rows = self._rows(number, fold.fitted), self._rows(number, fold.held_out)
-            patience = None if on_cluster else self._patience
             plot = Plot(
                 *rows,
                 self._directions,
@@ -210,7 +216,9 @@ class _Grower:
         """The candidate with the least held-out log loss, and the trees that its quicker form took."""
         folds = min(folds, -(-_SEARCH_HELD_OUT_ROWS // len(self._job.folds[0].held_out)))
         grown = self.grow(
-            [(number, self._family.quicker(each)) for each in candidates for number in range(folds)], "Tuning"
+            [(number, self._family.quicker(each)) for each in candidates for number in range(folds)],
+            "Tuning",
+            self.patience and -(-self.patience // 2),
         )
         results = []
         for at in range(len(candidates)):
@@ -236,11 +244,16 @@ def fit_trees(job: Job, family: Family, options: Options, *, one_member: bool = 
     settings = candidates[0]
     if len(candidates) > 1 or on_cluster:
         settings, trees = grower.search(candidates, folds)
-        if on_cluster and family.rounds_key and isinstance(options, BoosterOptions) and options.patience:
+        if on_cluster and family.rounds_key and grower.patience:
             # There is no early stopping across workers, so the search's length is scaled to the slower rate.
             slower = family.quicker(settings)["learning_rate"] / settings["learning_rate"]
             settings = settings | {family.rounds_key: min(settings[family.rounds_key], round(trees * slower))}
-    grown = grower.grow([(number, settings) for number in range(folds + one_member)], "Training", on_cluster=on_cluster)
+    grown = grower.grow(
+        [(number, settings) for number in range(folds + one_member)],
+        "Training",
+        None if on_cluster else grower.patience,
+        on_cluster=on_cluster,
+    )
     nodes, held_out = grower.held_out(grown[:folds])
     members = (
         [Member(grown[-1].nodes, grower.level_risks[-1])]

@@ -1,5 +1,7 @@
 """XGBoost."""
 
+from functools import partial
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -9,14 +11,20 @@ import xgboost as xgb
 from woeflow.training import boosting
 from woeflow.training.convert import checked, from_treelite
 from woeflow.training.job import Fitted, Job
-from woeflow.training.tree_fit import BoosterOptions, Family, Grown, Plot, fit_trees
+from woeflow.training.tree_fit import BoosterOptions, Family, Grown, Plot, Rows, fit_trees
 
 Options = BoosterOptions
 
 _NOT_SETTINGS = {
     *("objective", "eval_metric", "callbacks", "early_stopping_rounds", "enable_categorical", "feature_types"),
-    *("feature_weights", "importance_type", "missing", "n_jobs", "num_parallel_tree"),
+    *("kwargs", "feature_weights", "importance_type", "missing", "n_jobs", "num_parallel_tree"),
 }
+
+
+def _data(rows: Rows, threads: int, max_bin: int | None) -> xgb.DMatrix:
+    """With `max_bin`, in the binned form that trains fastest."""
+    kind = xgb.DMatrix if max_bin is None else partial(xgb.QuantileDMatrix, max_bin=max_bin)
+    return kind(rows.matrix, rows.outcome.bad, weight=rows.outcome.effective_weights, nthread=threads)
 
 
 def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
@@ -35,10 +43,8 @@ def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
 
         booster = train_xgboost(plot.fitted.matrix, plot.fitted.outcome, params, rounds)
     else:
-        fitted, held_out = (
-            xgb.DMatrix(matrix, outcome.bad, weight=outcome.effective_weights, nthread=plot.threads)
-            for matrix, outcome in (plot.fitted, plot.held_out)
-        )
+        fitted = _data(plot.fitted, plot.threads, None if "tree_method" in params else params["max_bin"])
+        held_out = _data(plot.held_out, plot.threads, None)
         booster = xgb.train(
             params | {"nthread": plot.threads},
             fitted,
@@ -61,13 +67,12 @@ def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
 def fit(job: Job, options: Options) -> Fitted:
     defaults = {
         "n_estimators": boosting.MOST_ROUNDS,
-        "learning_rate": boosting.learning_rate(job.outcome),
         "colsample_bytree": 0.7,
         "subsample": 0.7,
         "reg_lambda": 5.0,
         "max_bin": 128,
     }
-    known = set(xgb.XGBClassifier().get_params()) - _NOT_SETTINGS
+    known = set(signature(xgb.sklearn.XGBModel).parameters) - _NOT_SETTINGS
     family = Family(
         _grow,
         "log_odds",
@@ -77,5 +82,6 @@ def fit(job: Job, options: Options) -> Fitted:
         boosting.quicker,
         "n_estimators",
         (treelite.TreeliteError,),
+        lambda settings: boosting.learning_rate(len(job.outcome), 4 if settings.get("max_depth") in (1, 2) else None),
     )
     return fit_trees(job, family, options)

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from woeflow.binning.woe import public_labels
+from woeflow.bins.woe import public_labels
 from woeflow.core.columns import Floats
 from woeflow.evaluation.calibration_tests import Groups, equal_groups
 from woeflow.models.additive import Card

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from woeflow.binning.bins import number_text
+from woeflow.bins.bins import number_text
 from woeflow.core.columns import Flags, Labels
 from woeflow.core.files import PLAIN_NUMBER
 from woeflow.evaluation.calibration_tests import Groups

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from woeflow.binning.bins import Bins
-from woeflow.binning.woe import public_labels, strength, weigh
+from woeflow.bins.bins import Bins
+from woeflow.bins.woe import public_labels, strength, weigh
 from woeflow.core.columns import Floats
 from woeflow.report.chart import PALE, PALETTE, Chart, Series
 from woeflow.report.document import Block, Panel, Section, Table, Text

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from woeflow.binning.woe import weigh
+from woeflow.bins.woe import weigh
 from woeflow.evaluation.collinearity import correlations, woe_covariance
 from woeflow.report.document import Block, Finding, Format, Section, Table, Text
 from woeflow.report.facts import Facts

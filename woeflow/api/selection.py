@@ -7,14 +7,14 @@ from typing import Any
 import pandas as pd
 from sklearn.base import clone
 
-from woeflow.binning.encoder import WoeEncoder
-from woeflow.binning.settings import IvSettings
-from woeflow.binning.woe import weigh
+from woeflow.api.arguments import weighted_rows
+from woeflow.api.encoder import WoeEncoder
+from woeflow.api.series import to_column
+from woeflow.bins.settings import IvSettings
+from woeflow.bins.woe import weigh
 from woeflow.core.columns import Column
-from woeflow.core.frames import weighted_rows
 from woeflow.core.outcome import even_draws
 from woeflow.core.parallel import on_all_cores
-from woeflow.core.series import to_column
 from woeflow.selection.by_forest import ForestSettings, judge_by_forest
 from woeflow.selection.by_iv import chance_iv, iv_verdict, needs_shuffling
 from woeflow.selection.merge import MergeSettings, TrainingRows, decide

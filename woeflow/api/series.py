@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from woeflow.core.cells import Numbers, read_numbers
 from woeflow.core.columns import Column, Labels, label_of
 from woeflow.core.schema import DecimalMark
+from woeflow.data.cells import Numbers, read_numbers
 
 Values: TypeAlias = Any
 """A numpy array, or one of pandas' own."""

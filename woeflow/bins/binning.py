@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from woeflow.binning.bins import Bins
-from woeflow.binning.settings import FeatureSettings, PureBins
+from woeflow.bins.bins import Bins
+from woeflow.bins.settings import FeatureSettings, PureBins
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 
-from woeflow.binning.bins import Bins
-from woeflow.binning.woe import Evidence, table_rows
+from woeflow.bins.bins import Bins
+from woeflow.bins.woe import Evidence, table_rows
 from woeflow.report.chart import PALE, PALETTE, Chart, Series
 from woeflow.report.drawing import draw, house_style, shortened
 

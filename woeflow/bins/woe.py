@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from woeflow.binning.bins import Bins
-from woeflow.binning.settings import PureBins
+from woeflow.bins.bins import Bins
+from woeflow.bins.settings import PureBins
 from woeflow.core.columns import Floats
 
 TABLE_COLUMNS = ("feature", "bin", "count", "bad", "good", "bad_rate", "bad_share", "good_share", "woe", "iv")

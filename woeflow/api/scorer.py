@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from woeflow.core.cells import Numbers, without_blanks
+from woeflow.api.arguments import named_values
+from woeflow.api.series import Values, to_labels, to_numbers
 from woeflow.core.columns import Labels, match_column, require_columns
 from woeflow.core.errors import WoeflowError
-from woeflow.core.frames import named_values
 from woeflow.core.parallel import on_all_cores
 from woeflow.core.schema import Feature
-from woeflow.core.series import Values, to_labels, to_numbers
+from woeflow.data.cells import Numbers, without_blanks
 from woeflow.models.additive import Card
 from woeflow.models.model import Model
 from woeflow.models.storage import read_model

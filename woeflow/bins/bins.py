@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from woeflow.binning.settings import Unseen
+from woeflow.bins.settings import Unseen
 from woeflow.core.columns import Column, Flags, Floats, Ints, Labels, key_of
 from woeflow.core.schema import Kind
 

@@ -10,15 +10,15 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import ClassifierTags, Tags, TransformerTags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from woeflow.binning.bins import Bins
+from woeflow.api.arguments import named_values, weighted_rows
+from woeflow.api.series import Values, to_column, to_labels, to_numbers
 from woeflow.binning.fit import fit_bins
-from woeflow.binning.settings import BinSettings, Method, PureBins, Trend, Unseen
-from woeflow.binning.woe import TABLE_COLUMNS, table_rows, weigh
+from woeflow.bins.bins import Bins
+from woeflow.bins.settings import BinSettings, Method, PureBins, Trend, Unseen
+from woeflow.bins.woe import TABLE_COLUMNS, table_rows, weigh
 from woeflow.core.columns import Floats, Ints, find_column, require_columns
 from woeflow.core.errors import WoeflowError
-from woeflow.core.frames import named_values, weighted_rows
 from woeflow.core.parallel import on_all_cores
-from woeflow.core.series import Values, to_column, to_labels, to_numbers
 from woeflow.core.settings import Many, Settings, Value
 
 if TYPE_CHECKING:
@@ -167,7 +167,7 @@ class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def plot(self, feature: str) -> "Figure":
         """A chart of the feature's bins: their share of rows, and their bad rate."""
-        from woeflow.report.bin_plot import plot_bins
+        from woeflow.api.bin_plot import plot_bins
 
         check_is_fitted(self)
         name = find_column(str(feature), self.bins_, "plot", "a fitted feature")

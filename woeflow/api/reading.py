@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from woeflow.core.cells import as_text, is_text, read_numbers
 from woeflow.core.parallel import on_all_cores
+from woeflow.data.cells import as_text, is_text, read_numbers
 from woeflow.data.inference import are_codes, choose_mark, clear_mark, spellings
 from woeflow.data.settings import ReadSettings
 from woeflow.data.source import joined, open_table

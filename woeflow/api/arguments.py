@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from woeflow.api.series import Values, values_of
 from woeflow.core.columns import key_of
 from woeflow.core.errors import WoeflowError, listing
 from woeflow.core.outcome import Outcome
-from woeflow.core.series import Values, values_of
 
 
 def named_values(frame: pd.DataFrame, wanted: Iterable[str] | None = None) -> dict[str, Values]:

@@ -1,0 +1,1 @@
+"""Fitted bins: their settings, applying them, and their WOE and IV."""

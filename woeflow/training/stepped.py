@@ -1,0 +1,36 @@
+"""Fitting scikit-learn's exact trees on a few steps of each column, which they sort twice as fast."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from woeflow.models.nodes import Matrix, Nodes
+
+_STEPS = 128
+_ROWS_FOR_EDGES = 20_000
+
+
+@dataclass(frozen=True)
+class Stepped:
+    matrix: Matrix
+    """Each value as the number of its step."""
+    edges: Matrix
+    """For each column, the closed right edge of each step."""
+
+    @classmethod
+    def of(cls, matrix: Matrix) -> "Stepped":
+        steps, edges = np.empty(matrix.shape, np.float32, "F"), np.full((matrix.shape[1], _STEPS + 1), 3e38, np.float32)
+        for at, column in enumerate(matrix.T):
+            values = np.sort(column[:: 1 + len(column) // _ROWS_FOR_EDGES])
+            values = values[: values.searchsorted(np.nan)]
+            own = np.unique(values)
+            own = own if len(own) <= _STEPS else np.unique(values[np.arange(_STEPS) * len(values) // _STEPS])
+            edges[at, : len(own)] = own
+            steps[:, at] = np.where(np.isnan(column), np.nan, own.searchsorted(column))
+        return cls(steps, edges)
+
+    def on_raw_values(self, nodes: Nodes) -> Nodes:
+        """Trees that were grown on the steps, with thresholds that make the same splits of the values."""
+        table = nodes.table.copy()
+        table["threshold"] = self.edges[table["links"][:, 0], np.clip(table["threshold"], 0, _STEPS).astype(int)]
+        return Nodes(table, nodes.roots, nodes.offset)
