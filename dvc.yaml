@@ -59,11 +59,12 @@ stages:
       data/samples/train, data/schema.json, data/bins.json, data/iv.json, data/forest.json,
       # Code
       requirements.txt, stages/__init__.py, stages/merge_features.py, woeflow/__init__.py, woeflow/bins,
-      woeflow/core/__init__.py, woeflow/core/columns.py, woeflow/core/console.py, woeflow/core/errors.py,
-      woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/params.py, woeflow/core/paths.py,
-      woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py, woeflow/evaluation/__init__.py,
-      woeflow/evaluation/collinearity.py, woeflow/evaluation/ranking.py, woeflow/evaluation/stability.py,
-      woeflow/selection/__init__.py, woeflow/selection/merge.py, woeflow/selection/verdict.py,
+      woeflow/core/__init__.py, woeflow/core/cluster.py, woeflow/core/columns.py, woeflow/core/console.py,
+      woeflow/core/errors.py, woeflow/core/files.py, woeflow/core/outcome.py, woeflow/core/params.py,
+      woeflow/core/paths.py, woeflow/core/samples.py, woeflow/core/schema.py, woeflow/core/settings.py,
+      woeflow/evaluation/__init__.py, woeflow/evaluation/collinearity.py, woeflow/evaluation/ranking.py,
+      woeflow/evaluation/stability.py, woeflow/selection/__init__.py, woeflow/selection/merge.py,
+      woeflow/selection/verdict.py,
       ]
 
   train_models:

@@ -62,7 +62,7 @@ merge_features:  # The features that the models get
 train:  # What all models share
   cutoff: ks  # Decline from this PD up; ks takes the best KS on held-out training rows
   folds: 4  # Validation folds within the training rows
-  validation_rows: 30000  # On large tables, only as many folds run as hold out this many rows and 2,000 bads
+  validation_rows: 100000  # On large tables, only as many folds run as hold out this many rows and 2,000 bads
   max_rows: 1000000  # Models are fitted on a sample of this many training rows at most
   population_bad_rate: null  # Shift every PD to this bad rate, if the table over- or under-samples bads
   reasons: []  # Wording of reasons: [{feature: age, text: Too young}]

@@ -32,11 +32,7 @@ def cost_of_caps() -> Iterator[tuple[str, ...]]:
         project = folder / "project"
         whole_run(project, write_table(folder / "loans", *CAPS_LIFTED_AT))
         capped, params = test_aucs(project), project / "params.yaml"
-        params.write_text(
-            params.read_text()
-            .replace("max_rows: 100000", "max_rows: 100000000")
-            .replace("_rows: 30000", "_rows: 100000000")
-        )
+        params.write_text(params.read_text().replace("_rows: 100000", "_rows: 100000000"))
         run(["dvc", "repro", "evaluate"], project)
         for name, whole in test_aucs(project).items():
             yield name, f"{capped[name]:.4f}", f"{whole:.4f}", f"{whole - capped[name]:.4f}"

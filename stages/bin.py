@@ -1,9 +1,9 @@
 """Find each feature's bins on the training rows."""
 
+from stages import run
 from woeflow.binning.fit import bin_sample
 from woeflow.bins.settings import BinSettings, IvSettings
 from woeflow.core import paths
-from woeflow.core.console import plain_errors
 from woeflow.core.files import load, save
 from woeflow.core.params import load_params
 from woeflow.core.samples import Sample
@@ -22,5 +22,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with plain_errors():
-        main()
+    run(main)

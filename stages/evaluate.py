@@ -2,8 +2,8 @@
 
 from dataclasses import asdict
 
+from stages import run
 from woeflow.core import paths
-from woeflow.core.console import plain_errors
 from woeflow.core.errors import WoeflowError
 from woeflow.core.files import load, replacing, save, write_csv, write_json, write_text
 from woeflow.core.params import load_params
@@ -75,5 +75,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with plain_errors():
-        main()
+    run(main)

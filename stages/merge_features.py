@@ -2,9 +2,9 @@
 
 from dataclasses import asdict
 
+from stages import run
 from woeflow.bins.binning import Binning
 from woeflow.core import paths
-from woeflow.core.console import plain_errors
 from woeflow.core.errors import listing
 from woeflow.core.files import load, save, write_csv
 from woeflow.core.params import load_params
@@ -35,5 +35,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with plain_errors():
-        main()
+    run(main)

@@ -1,7 +1,7 @@
 """Read and type the table, split its rows, and set aside the columns that cannot be features."""
 
+from stages import run
 from woeflow.core import paths
-from woeflow.core.console import plain_errors
 from woeflow.core.files import replacing, save
 from woeflow.core.params import load_params
 from woeflow.data.prepare import describe, prepare
@@ -21,5 +21,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with plain_errors():
-        main()
+    run(main, without=())

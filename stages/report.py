@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from stages import run
 from woeflow.bins.binning import Binning
 from woeflow.core import paths
-from woeflow.core.console import plain_errors
 from woeflow.core.files import load, replacing, write_text
 from woeflow.core.params import load_params
 from woeflow.core.samples import scored_samples
@@ -48,5 +48,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with plain_errors():
-        main()
+    run(main)

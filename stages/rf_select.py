@@ -1,8 +1,7 @@
 """Keep the features that a random forest finds most important."""
 
-from stages import do_without_scikit_learn
+from stages import run
 from woeflow.core import paths
-from woeflow.core.console import plain_errors
 from woeflow.core.files import load, save
 from woeflow.core.params import load_params
 from woeflow.core.samples import Sample
@@ -22,6 +21,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    do_without_scikit_learn()
-    with plain_errors():
-        main()
+    run(main, without=("pandas", "sklearn"))

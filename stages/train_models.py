@@ -2,10 +2,9 @@
 
 import sys
 
-from stages import do_without_scikit_learn
+from stages import do_without, run
 from woeflow.bins.binning import Binning
-from woeflow.core import cluster, paths
-from woeflow.core.console import plain_errors
+from woeflow.core import paths
 from woeflow.core.files import load
 from woeflow.core.params import load_params
 from woeflow.core.schema import Schema
@@ -28,9 +27,12 @@ def main(name: str) -> None:
     )
 
 
+def from_command_line() -> None:
+    name = sys.argv[1]
+    if family_of(name, load_params().models.get(name)) in ("xgboost", "lightgbm"):
+        do_without("sklearn")
+    main(name)
+
+
 if __name__ == "__main__":
-    with plain_errors():
-        family = family_of(sys.argv[1], load_params().models.get(sys.argv[1]))
-        if family in ("xgboost", "lightgbm") and not cluster.address():
-            do_without_scikit_learn()
-        main(sys.argv[1])
+    run(from_command_line)

@@ -1,10 +1,10 @@
 """Tabulate each bin's WOE and IV, and keep the features whose IV is high enough."""
 
+from stages import run
 from woeflow.bins.binning import Binning
 from woeflow.bins.settings import IvSettings
 from woeflow.bins.woe import TABLE_COLUMNS, public_rows, weigh
 from woeflow.core import paths
-from woeflow.core.console import plain_errors
 from woeflow.core.files import load, save, write_csv
 from woeflow.core.params import load_params
 from woeflow.core.samples import Sample
@@ -23,5 +23,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with plain_errors():
-        main()
+    run(main)

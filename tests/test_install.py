@@ -65,9 +65,9 @@ def test_from_install_to_scores_outside_the_checkout(repository, tmp_path, sourc
         params["models"] = {"logistic": {}}
     shell(folder, "dvc", "repro")
     assert (
-        json.loads(shell(folder, "dvc", "metrics", "diff", "--json"))["reports/metrics/logistic.json"]["test.auc"][
-            "new"
-        ]
+        json.loads(shell(folder, "dvc", "metrics", "diff", "--json").splitlines()[0])["reports/metrics/logistic.json"][
+            "test.auc"
+        ]["new"]
         > 0.7
     )
     shell(folder, tmp_path / "site/bin/woeflow", "score", "../export.csv", "-o", "scored.csv", env=installed)

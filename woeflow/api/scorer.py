@@ -4,7 +4,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from woeflow.api.arguments import named_values
 from woeflow.api.series import Values, to_labels, to_numbers
@@ -19,6 +21,7 @@ from woeflow.models.storage import read_model
 from woeflow.scoring.scores import Scores, id_heading, score_typed
 
 _ROWS_PER_TASK = 32_768
+_TEXT = pd.StringDtype("pyarrow", np.nan)
 
 
 def _typed(values: Values, feature: Feature) -> Numbers | Labels:
@@ -27,11 +30,15 @@ def _typed(values: Values, feature: Feature) -> Numbers | Labels:
     return to_numbers(values, feature.decimal, feature.fraction)
 
 
+def _texts(labels: Labels) -> Any:
+    names = labels.names
+    few = len(labels) <= len(names)
+    texts = pa.array([names[code] for code in labels.codes.tolist()] if few else names, pa.large_string())
+    return pd.arrays.ArrowStringArray(texts if few else texts.take(labels.codes), dtype=_TEXT)
+
+
 def _frame(scores: Scores) -> dict[str, Any]:
-    return {
-        name: pd.array(column.names, "str").take(column.codes) if isinstance(column, Labels) else column
-        for name, column in scores.columns.items()
-    }
+    return {name: _texts(column) if isinstance(column, Labels) else column for name, column in scores.columns.items()}
 
 
 class Scorer:

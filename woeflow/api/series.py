@@ -27,11 +27,11 @@ def to_labels(values: Values) -> Labels:
             values.codes.astype(np.int32), [label_of(name) for name in values.categories], bool(values.ordered)
         )
     if isinstance(values, pd.arrays.ArrowExtensionArray):
-        return Labels.from_arrow(values.__arrow_array__())
-    if len(values) <= _FEW_ROWS or (values.dtype == object and pd.api.types.infer_dtype(values) != "string"):
+        cells = values.__arrow_array__()
+        return Labels.of_cells(cells.to_pylist()) if len(cells) <= _FEW_ROWS else Labels.from_arrow(cells)
+    if values.dtype == object and pd.api.types.infer_dtype(values) != "string":
         # Cell by cell: pandas takes True and 1 for one value, and cannot hash a list.
-        blank = np.asarray(pd.isna(values)).tolist()
-        values = np.array(["" if empty else label_of(cell) for cell, empty in zip(values, blank, strict=True)], object)
+        values = np.array(Labels.of_cells(np.where(pd.isna(values), None, values)).names, object)  # type: ignore[call-overload]
     codes, names = pd.factorize(values)
     return Labels(codes, [label_of(name) for name in names])
 

@@ -77,11 +77,17 @@ class Labels:
         return Labels(codes, [spelling[key] for key in position], self.ordered)
 
     @classmethod
+    def of_cells(cls, cells: Iterable[Any]) -> "Labels":
+        """With a name for each cell, which is quickest for a few."""
+        names = ["" if cell is None or (isinstance(cell, float) and cell != cell) else label_of(cell) for cell in cells]
+        return cls(np.arange(len(names)), names)
+
+    @classmethod
     def from_arrow(cls, array: pa.Array | pa.ChunkedArray) -> "Labels":
         encoded = array.dictionary_encode()
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
-        names = ["" if value is None or value != value else label_of(value) for value in encoded.dictionary.to_pylist()]
+        names = cls.of_cells(encoded.dictionary.to_pylist()).names
         indices = encoded.indices.cast(pa.int32())
         return cls((indices.fill_null(-1) if indices.null_count else indices).to_numpy(), names)
 

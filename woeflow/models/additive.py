@@ -34,9 +34,14 @@ class Term:
         """Over the training rows; rounded so that exports can state it exactly."""
         return round(float(np.average(self.by_slot, weights=self.bins.counts)), 6)
 
+    @cached_property
+    def _from_average(self) -> Floats:
+        """Rounded, so that equal shortfalls tie exactly."""
+        return (self.by_slot - self.average).round(9)
+
     def effects(self, per_unit: float) -> Floats:
-        """Each slot against the average, in log-odds. Rounded, so that equal shortfalls tie exactly."""
-        return ((self.by_slot - self.average) * per_unit).round(10)
+        """Each slot against the average, in log-odds."""
+        return self._from_average * per_unit
 
 
 def _summed(

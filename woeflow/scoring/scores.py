@@ -36,7 +36,7 @@ def flags_of(model: Model, typed: Typed) -> dict[str, Flags]:
             flags[f"{name}: unreadable value"] = unreadable
         slots = bins.locate(column)
         untrusted = bins.untrusted.take(slots)
-        if untrusted.any():
+        if np.count_nonzero(untrusted):
             blank = untrusted & (slots == bins.size - 2)
             other = "unseen category" if bins.kind == "category" else "unseen value"
             flags[f"{name}: unseen blank"] = blank if unreadable is None else blank & ~unreadable

@@ -89,7 +89,7 @@ def _fold_evidence(coded: _Coded, outcome: Outcome, trees: int, seed: int, numbe
         "num_leaves": int(np.clip(rarer_class / 30, 4, 32)),
         "min_data_in_leaf": max(5, len(fitted) // 200),
         "deterministic": True,
-        "force_col_wise": True,
+        "force_row_wise": True,
         "num_threads": 1,
         "seed": (seed + number) % 2**31,
         "verbosity": -1,

@@ -23,7 +23,7 @@ class Wording(Settings):
 class TrainSettings(Settings):
     cutoff: Cutoff = "ks"
     folds: int = Field(4, ge=2, le=20)
-    validation_rows: int = Field(30_000, ge=100)
+    validation_rows: int = Field(100_000, ge=100)
     max_rows: int = Field(1_000_000, ge=1000)
     population_bad_rate: float | None = Field(None, gt=0, lt=1)
     reasons: Many[Wording] = ()
