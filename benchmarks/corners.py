@@ -13,11 +13,11 @@ from benchmarks.projects import WOEFLOW, init, scratch, stage, write_table
 from benchmarks.timing import Cost, run, seconds, show
 from woeflow.training.settings import FAMILIES
 
-ROWS, COLUMNS = 200_000, 20
+ROWS, COLUMNS = 100_000, 20
 KINDS: dict[str, dict[str, Any]] = {
     "Plain": {},
     "Mostly text": {"text_share": 0.8},
-    "100,000 categories": {"levels": 200_000},
+    "100,000 categories": {"levels": 500_000},
     "0.2% bad": {"bad_rate": 0.002},
     "95% blank": {"blank_rate": 0.95},
     "Weighted": {"weighted": True},

@@ -187,6 +187,11 @@ def test_spellings_of_one_value_score_alike():
         assert woe_of(encoder, 1, 1.0, "1", "1.0") == pytest.approx([log((50 / 60) / (50 / 140))] * 4)
 
 
+def test_an_accent_matches_however_it_is_composed():
+    encoder = WoeEncoder().fit(*groups(("caf\u00e9", 100, 50), ("tea", 100, 10)))
+    assert woe_of(encoder, "cafe\u0301") == pytest.approx([log((50 / 60) / (50 / 140))])
+
+
 def test_one_row_alone_is_as_in_a_batch():
     X, y = features()
     encoder = WoeEncoder(special_values=[0]).fit(X, y)

@@ -68,6 +68,7 @@ SAVED = {
     "old_mac.csv": CLEAN.replace("\n", "\r"),
     "bom.csv": CLEAN.encode("utf-8-sig"),
     "utf16.csv": csv_of(sep="\t").encode("utf-16"),
+    "utf16_no_mark.csv": CLEAN.encode("utf-16-le"),
     "title.csv": "Loan book, 2024\n\nExported on Monday\n" + CLEAN,
     "padded_title.csv": "Loan book,,,,,,,,,\n,,,,,,,,,\n" + CLEAN,
     "codes_above_names.csv": ",".join(f"X{at}" for at in range(10)) + "\n" + CLEAN,
@@ -127,6 +128,12 @@ def test_encodings(tmp_path, encoding, word):
     assert word in set(prepared(tmp_path, "loans.csv", CLEAN.replace("car", word).encode(encoding))["purpose"])
 
 
+@pytest.mark.parametrize("sign", ["−", "–", "€", "µ", "№", "✅"])
+def test_utf8_with_only_a_symbol_beyond_ascii_is_utf8(tmp_path, sign):
+    (tmp_path / "loans.csv").write_text(CLEAN.replace(",-", f",{sign}").replace("car", sign + "1"), encoding="utf-8")
+    assert sign + "1" in set(read_table(tmp_path / "loans.csv")["purpose"])
+
+
 def test_a_file_without_a_header_is_read_by_the_setting_that_the_message_names(tmp_path, clean):
     with pytest.raises(WoeflowError, match=r"no header.*data\.header_row"):
         prepared(tmp_path, "loans.csv", BODY)
@@ -174,7 +181,7 @@ REFUSED = {
     "fake.xlsx": (CLEAN, "damaged"),
     "fake.parquet": (CLEAN, "damaged"),
     "late_accent.csv": (
-        (CLEAN + BODY * 130).encode() + f"{SECRET} é,1,2,3,car,1,1,F,0,007\n".encode("cp1252"),
+        (CLEAN + BODY * 200).encode() + f"{SECRET} é,1,2,3,car,1,1,F,0,007\n".encode("cp1252"),
         "data.encoding",
     ),
 }

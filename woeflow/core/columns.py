@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -26,7 +27,7 @@ def sums_by(groups: Ints, weights: Floats, size: int) -> Floats:
 def label_of(value: Any) -> str:
     """A cell as a category's name: `1`, `1.0` and `"1"` are one name, as are `True` and `"true"`."""
     if isinstance(value, str):
-        text = value.strip()
+        text = normalize("NFC", value.strip())
         whole = text.endswith("0") and _WHOLE_WITH_ZEROS.fullmatch(text)
         return whole[1] if whole else text
     if isinstance(value, bool | np.bool_):

@@ -13,7 +13,7 @@ _PERSONAL = re.compile(
 )
 _PROTECTED = re.compile(
     r"\b(sex|gender|race|racial|ethnic\w*|religio\w*|marital\w*|marriage|married|female|male|civil status"
-    r"|geschlecht|familienstand|famges|sexo|sexe|estado civil)\b|性别|性別|民族|种族|宗教|婚"
+    r"|geschlecht|familienstand|sexo|sexe|estado civil)\b|性别|性別|民族|种族|宗教|婚"
 )
 
 

@@ -72,7 +72,7 @@ def _check_sizes(target: str, sizes: dict[str, SampleSize]) -> None:
         least = MIN_TRAINING_ROWS_PER_CLASS if name == "train" else 1
         if min(size.bads, size.rows - size.bads) < least:
             raise WoeflowError(
-                f"Too few {'bads' if 2 * size.bads < size.rows else 'goods'} in '{target}': the {name} sample has {size.bads:,} bads and "
+                f"Too few {'bads' if 2 * size.bads <= size.rows else 'goods'} in '{target}': the {name} sample has {size.bads:,} bads and "
                 f"{size.rows - size.bads:,} goods, and needs at least {least} of each. "
                 "Use more loans, or check data.bad_label and the split settings."
             )

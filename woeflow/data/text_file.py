@@ -31,6 +31,7 @@ _USUAL_ENCODINGS = [*UNICODE, "cp1252", "gb18030", "big5", "cp932", "cp949", "cp
 _SEPARATORS = "\t;|, "
 _HEAD_BYTES = 2**21
 _HEAD_ROWS = 200
+_MOST_MESS = 3.0
 _BLOCK_BYTES = 2**21
 _BATCH_BYTES = 2**25
 _ENCODING_HELP = "Set data.encoding (--encoding) to the file's encoding, or save it as UTF-8."
@@ -126,10 +127,12 @@ class TextFile:
     def _detect(self, head: bytes, whole: bool, encodings: list[str]) -> str:
         # A cut at a line's end splits no character; in UTF-16 the even cut already made does not either.
         sample = head if whole or b"\0" in head[:100] else head.rpartition(b"\n")[0] or head
-        match = from_bytes(sample, cp_isolation=encodings, preemptive_behaviour=False).best()
-        if match is None:
+        matches = from_bytes(sample, cp_isolation=encodings, preemptive_behaviour=False, threshold=_MOST_MESS)
+        found = [name for match in matches for name in match.could_be_from_charset]
+        if not found:
             raise WoeflowError(f"{self.path} is not text in an encoding that was expected. {_ENCODING_HELP}")
-        return codecs.lookup(match.encoding).name
+        # Tables look messy in any encoding, but other text is hardly ever valid UTF-8 by accident.
+        return codecs.lookup("utf_8" if "utf_8" in found else found[0]).name
 
     @contextmanager
     def _plain_faults(self) -> Iterator[None]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Literal
+from unicodedata import normalize
 
 from woeflow.bins.bins import Bins
 from woeflow.core.errors import WoeflowError
@@ -33,6 +34,7 @@ def _spellings(bins: Bins) -> dict[int, list[str]]:
     for name in (*(name for group in bins.groups for name in group), *bins.rare, *map(str, bins.specials)):
         slot = bins.slot_of_key[name.lower()]
         texts.setdefault(name.encode().lower().decode(), slot)  # Some databases lower only A to Z.
+        texts.setdefault(normalize("NFD", name).lower(), slot)
         if name.removeprefix("-").isdecimal():  # A code in a column of floats.
             texts.update({f"{name}.0": slot, f"{name}.00": slot})
     by_slot: dict[int, list[str]] = {}
