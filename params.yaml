@@ -33,7 +33,7 @@ bin:  # How each feature is cut into bins
   trend: auto  # For optimal: auto, monotone, ascending, descending, peak, valley or none
   min_bads: 0  # The fewest bads in an ordinary bin
   max_p_value: null  # Neighbouring bins must differ at this p-value
-  min_count: 20  # A category, missing bin or special bin with fewer rows is too small to trust
+  min_count: 10  # A missing or special bin with fewer rows is too small to trust; a category needs twice as many
   rare_share: 0.01  # Categories below this share are pooled, unless 50 bads are expected in them
   unseen: average  # What training never saw is scored as: average (WOE 0) or riskiest
   overrides: []  # Settings for single features: [{feature: age, cuts: [25, 40]}]

@@ -30,7 +30,8 @@ def main() -> None:
     for decision in decisions:
         if decision.likely_leak:
             print(
-                f"  Warning: '{decision.feature}' is a likely leak. If it is not known when a loan is decided, put it in data.exclude."
+                f"  Warning: '{decision.feature}' is a likely leak. If it is not known when a loan is decided, "
+                "put it in data.exclude."
             )
 
 

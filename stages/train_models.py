@@ -23,7 +23,8 @@ def main(name: str) -> None:
     model, predictions = train_model(name, params.models.get(name), inputs, settings, scaling, params.seed)
     predictions.save(paths.PREDICTIONS / f"{name}.npz", save_model(model, paths.MODELS / name))
     print(
-        f"{name}: validation AUC {model.baseline.auc:.4f} on {len(model.features):,} features, cutoff {model.cutoff:.4f}"
+        f"{name}: validation AUC {model.baseline.auc:.4f} on {len(model.features):,} features, cutoff "
+        f"{model.cutoff:.4f}"
     )
 
 

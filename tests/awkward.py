@@ -39,7 +39,7 @@ def train_awkward(folder, last="evaluate", **changes):
 
 
 def edge_applicants(model):
-    """Ordinary applicants, then one on, and one a hair above, each cut, some with odd values, and one with no reason."""
+    """Ordinary applicants; one on, and one a hair above, each cut; some with odd values; one with no reason."""
     loans = awkward_loans().drop(columns=["bad", "sex"]).astype({"owner": str, "region": str})
     odd = [
         (name, value)
@@ -87,7 +87,8 @@ def check_query(scorer, execute, quote='"', placeholder="?", number_type="DOUBLE
         for name, dtype in applicants.dtypes.items()
     }
     execute(
-        f"CREATE TABLE applicants ({', '.join(f'{quote}{name.replace(quote, 2 * quote)}{quote} {kind}' for name, kind in types.items())})"
+        "CREATE TABLE applicants "
+        f"({', '.join(f'{quote}{name.replace(quote, 2 * quote)}{quote} {kind}' for name, kind in types.items())})"
     )
     rows = applicants.astype(object).where(applicants.notna(), None).to_numpy().tolist()
     execute(f"INSERT INTO applicants VALUES ({', '.join([placeholder] * len(types))})", rows)

@@ -93,7 +93,10 @@ def test_a_cluster_gives_the_same_bins_and_scores_even_when_a_worker_is_killed(l
         "data/predictions/scorecard.npz",
     )
     with cluster(tmp_path) as (address, client, workers):
-        run = "[each.main() for each in (prepare, bin, woe_iv, rf_select, merge_features)]; [t.main(name) for name in ('scorecard', 'xgboost', 'lightgbm')]"
+        run = (
+            "[each.main() for each in (prepare, bin, woe_iv, rf_select, merge_features)]; [t.main(name) for name "
+            "in ('scorecard', 'xgboost', 'lightgbm')]"
+        )
         shell(
             tmp_path, "python", "-c", f"{STAGES}; {run}; import stages.evaluate as e; e.main()", env=on_cluster(address)
         )
@@ -128,7 +131,10 @@ def test_an_unreachable_scheduler_is_one_clear_error(local):
 
 def test_without_a_cluster_nothing_imports_dask(tmp_path):
     run_in(tmp_path, make_loans(600), {"models": {"lightgbm": {}, "xgboost": {}}}, "prepare")
-    run = "[each.main() for each in (prepare, bin, woe_iv, rf_select, merge_features)]; t.main('lightgbm'); t.main('xgboost')"
+    run = (
+        "[each.main() for each in (prepare, bin, woe_iv, rf_select, merge_features)]; t.main('lightgbm'); "
+        "t.main('xgboost')"
+    )
     output = shell(
         tmp_path, "python", "-c", f"{STAGES}; {run}; import sys; print(*sys.modules)", env={"PYTHONPATH": str(ROOT)}
     )

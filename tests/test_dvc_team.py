@@ -50,7 +50,10 @@ def test_a_clone_compares_commits_then_pulls_and_is_up_to_date(origin, tmp_path)
 
 def test_every_model_has_the_same_bytes_on_one_thread(project, loans, roles, tmp_path):
     run_in(tmp_path, loans, roles, "merge_features")
-    script = "import stages.train_models as t, stages.evaluate as e, stages.report as r, woeflow.training.settings as s\n[t.main(n) for n in s.FAMILIES]; e.main(); r.main()"
+    script = (
+        "import stages.train_models as t, stages.evaluate as e, stages.report as r, woeflow.training.settings as "
+        "s\n[t.main(n) for n in s.FAMILIES]; e.main(); r.main()"
+    )
     shell(tmp_path, "python", "-c", script, env={"OMP_NUM_THREADS": "1", "PYTHONPATH": str(ROOT)})
     results = ("models/**/*", "reports/**/*", "data/**/*")
     ours, theirs = files_of(tmp_path, *results), files_of(project, *results)

@@ -13,7 +13,7 @@ from woeflow import WoeEncoder, WoeflowError
 
 NAMES = ["income", "age", "purpose", "usage"]
 DIFFERS_ON_PURPOSE = {
-    "check_sample_weight_equivalence_on_dense_data": "pure bins are smoothed by effective rows, so that the weights' scale does not matter",
+    "check_sample_weight_equivalence_on_dense_data": "pure bins are smoothed by effective rows",
 }
 
 

@@ -109,7 +109,7 @@ def test_the_scorecard_finds_shapes_and_keeps_the_users_bins(project, tmp_path, 
     overrides = [
         {"feature": "income", "cuts": [15000, 22000.5, 40000]},
         {"feature": "purpose", "groups": [["home", "car"], ["travel"], ["business"]]},
-        {"feature": "age", "trend": "ascending"},
+        {"feature": "age", "trend": "ascending", "max_bins": 2},
         {"feature": "usage", "missing_with": 1},
     ]
     run_in(tmp_path, loans, roles | {"models": CARDS, "bin.overrides": overrides})
@@ -122,7 +122,7 @@ def test_the_scorecard_finds_shapes_and_keeps_the_users_bins(project, tmp_path, 
             "(40000, inf)",
         ]
         assert card.get_group("purpose")["bin"].tolist() == ["home, car", "travel", "business"]
-        assert card.get_group("age")["points"].is_monotonic_decreasing
+        assert card.get_group("age")["points"].diff().tolist()[1:] < [0] and card.size()["age"] == 2
         assert card.get_group("usage")["bin"].iloc[-1].endswith("inf) or Missing")
         assert card.size().max() <= 10
 
@@ -197,7 +197,7 @@ def test_reject_inference_raises_the_pd_of_the_declined_and_stays_out_of_the_met
     mean_pd = {}
     for how in ("none", method):
         (tmp_path / how / "data/declined").mkdir(parents=True)
-        declined.drop(columns="bad").to_csv(tmp_path / how / "data/declined/declined.csv", index=False)
+        declined.drop(columns=["bad", "noise"]).to_csv(tmp_path / how / "data/declined/declined.csv", index=False)
         metrics = run_in(
             tmp_path / how,
             accepted,

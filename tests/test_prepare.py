@@ -28,12 +28,20 @@ def test_what_cannot_be_a_feature_is_set_aside_and_no_name_leaves_the_data(tmp_p
         "id_name": [f"测试{chr(0x4E00 + value)}" for value in rng.integers(0, 40, 1000)],
         "who": [f"Person {value}" for value in rng.integers(0, 700, 1000)],
         "source": "xs",
+        "Account Holder Name": [f"Person {value}" for value in rng.integers(0, 30, 1000)],
+        "client_id": rng.integers(0, 40, 1000),
+        "contact": [f"Person {value}" if value % 3 else "unknown" for value in range(1000)],
         "nothing": np.nan,
         "packed date": pd.date_range("2015-01-01", periods=1000).strftime("%Y%m%d").astype(int),
         "written date": pd.date_range("2015-01-01", periods=1000).strftime("%d/%m/%Y"),
     }
     features = {
         "whole amount": rng.choice(10**6, 1000, replace=False),
+        "DAYS_ID_PUBLISH": rng.integers(0, 9000, 1000),
+        "mobile_spend": rng.integers(0, 9000, 1000),
+        "txn_num": rng.integers(0, 400, 1000),
+        "amt_vnd": rng.integers(10**9, 9 * 10**9, 1000),
+        "padded zero": ["00", *rng.integers(1, 9000, 999)],
         "amount_paid": rng.random(1000),
         "has_email": rng.integers(0, 2, 1000),
     }
@@ -110,6 +118,11 @@ LOANS = make_loans(600)
         (LOANS, {"split.oot_from": "2020-01-01"}, "needs dates"),
         (LOANS, {"split.column": "purpose"}, "other than train, test or oot"),
         (LOANS, {"data.weight": "noise"}, "weight 'noise' is blank, negative"),
+        (
+            LOANS.assign(age=["REFUSED", *"1234567890123456789"] * 30),
+            {"data.special_values": ["refused"]},
+            "must be numbers",
+        ),
         (LOANS.assign(bad=0), {}, "needs two classes"),
         (LOANS.assign(bad=(LOANS.index < 9).astype(int)), {}, "Too few bads"),
         (LOANS.assign(bad=1 - LOANS["bad"]), {"data.bad_label": None}, "1 is the majority"),

@@ -199,15 +199,21 @@ def test_the_classic_recipe_lists_no_single_value_in_git(tmp_path):
 
 
 LAYOUT_FAULTS = """() => {
-    const faults = [], apart = (a, b) => a.right <= b.left + 1 || b.right <= a.left + 1 || a.bottom <= b.top + 2 || b.bottom <= a.top + 2;
+    const faults = [];
+    const apart = (a, b) => a.right <= b.left + 1 || b.right <= a.left + 1
+        || a.bottom <= b.top + 2 || b.bottom <= a.top + 2;
     for (const svg of document.querySelectorAll('svg')) {
-        const frame = svg.getBoundingClientRect(), texts = [...svg.querySelectorAll('text')], boxes = texts.map(text => text.getBoundingClientRect());
+        const frame = svg.getBoundingClientRect(), texts = [...svg.querySelectorAll('text')];
+        const boxes = texts.map(text => text.getBoundingClientRect());
         boxes.forEach((box, at) => {
-            if (box.left < frame.left - 2 || box.right > frame.right + 2 || box.top < frame.top - 2 || box.bottom > frame.bottom + 2) faults.push('cut: ' + texts[at].textContent);
+            if (box.left < frame.left - 2 || box.right > frame.right + 2
+                || box.top < frame.top - 2 || box.bottom > frame.bottom + 2)
+                faults.push('cut: ' + texts[at].textContent);
             if (!boxes.slice(0, at).every(other => apart(box, other))) faults.push('overlap: ' + texts[at].textContent);
         });
     }
-    for (const each of document.querySelectorAll('html, .table')) if (each.scrollWidth > each.clientWidth + 1) faults.push('too wide: ' + each.textContent.slice(0, 60));
+    for (const each of document.querySelectorAll('html, .table'))
+        if (each.scrollWidth > each.clientWidth + 1) faults.push('too wide: ' + each.textContent.slice(0, 60));
     return faults;
 }"""
 

@@ -150,7 +150,10 @@ def test_a_damaged_or_newer_folder_is_refused(project, tmp_path, file, damage, m
 
 
 def test_scoring_a_card_imports_no_training_library(project):
-    code = "import sys, woeflow, pandas; m = woeflow.load_model('models/scorecard'); m.score(pandas.read_parquet('loans.parquet')); print(*sys.modules)"
+    code = (
+        "import sys, woeflow, pandas; m = woeflow.load_model('models/scorecard'); "
+        "m.score(pandas.read_parquet('loans.parquet')); print(*sys.modules)"
+    )
     assert not {"sklearn", "numba", "dvc", "dask", "xgboost", "lightgbm"} & set(
         shell(project, "python", "-c", code).split()
     )

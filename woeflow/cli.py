@@ -66,7 +66,8 @@ def _model(folder: Path | None) -> "Model":
             folder = paths.MODELS / json.loads(paths.CHAMPION.read_bytes())["champion"]
         except (OSError, ValueError, KeyError):
             raise WoeflowError(
-                f"No champion is named in {paths.CHAMPION}. Run `dvc repro` in the project, or name a folder with --model."
+                f"No champion is named in {paths.CHAMPION}. Run `dvc repro` in the project, or name a folder "
+                "with --model."
             ) from None
     return read_model(folder)
 
@@ -190,7 +191,8 @@ def monitor(
     write_text(page, render_html(monitoring_report(found, Words(language))))
     write_json(figures, asdict(found))
     print(
-        f"{found.rows:,} rows against {found.model}: {found.status}, score PSI {found.score_psi:.3f}. Wrote {page} and {figures}"
+        f"{found.rows:,} rows against {found.model}: {found.status}, score PSI {found.score_psi:.3f}. Wrote "
+        f"{page} and {figures}"
     )
     for finding in findings_of(found, Words("en")) if found.status != "green" else ():
         print(f"  {finding.light}: {finding.text}")

@@ -67,7 +67,7 @@ def _bad_rows(labels: Any, bad_label: Any) -> Any:
 def weighted_rows(
     frame: pd.DataFrame, y: Any, sample_weight: Any, bad_label: Any, *, by_label: bool
 ) -> tuple[dict[str, Values], Outcome]:
-    """The columns and outcome of the rows whose weight is not 0. The greater of two numeric labels is the bad one by default."""
+    """The columns and outcome of the rows whose weight is not 0. By default the greater label is the bad one."""
     if y is None:
         raise WoeflowError("Fitting requires y to be passed, but the target y is None.")
     bad = _bad_rows(_paired(y, frame, "y", by_label), bad_label)

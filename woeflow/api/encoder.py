@@ -56,7 +56,7 @@ class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         *,
         min_bads: float = 0,
         max_p_value: float | None = None,
-        min_count: float = 20,
+        min_count: float = 10,
         rare_share: float = 0.01,
         unseen: Unseen = "average",
         overrides: Sequence[Mapping[str, Any]] = (),

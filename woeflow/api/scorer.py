@@ -14,7 +14,7 @@ from woeflow.core.columns import Labels, match_column, require_columns
 from woeflow.core.errors import WoeflowError
 from woeflow.core.parallel import on_all_cores
 from woeflow.core.schema import Feature
-from woeflow.data.cells import Numbers, without_blanks
+from woeflow.data.cells import Numbers, widened, without_blanks
 from woeflow.models.additive import Card
 from woeflow.models.model import Model
 from woeflow.models.storage import read_model
@@ -27,7 +27,9 @@ _TEXT = pd.StringDtype("pyarrow", np.nan)
 def _typed(values: Values, feature: Feature) -> Numbers | Labels:
     if feature.kind == "category":
         return without_blanks(to_labels(values))
-    return to_numbers(values, feature.decimal, feature.fraction)
+    if values.dtype.kind == "f" and values.dtype.itemsize == 4:
+        return Numbers(widened(pd.Series(values).to_numpy(np.float32, na_value=np.nan)))
+    return to_numbers(values, feature.decimal, feature.percent)
 
 
 def _texts(labels: Labels) -> Any:

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from woeflow.core.columns import Column, Labels, label_of
-from woeflow.core.schema import DecimalMark
+from woeflow.core.schema import DecimalMark, Percent
 from woeflow.data.cells import Numbers, read_numbers
 
 Values: TypeAlias = Any
@@ -31,12 +31,12 @@ def to_labels(values: Values) -> Labels:
         return Labels.of_cells(cells.to_pylist()) if len(cells) <= _FEW_ROWS else Labels.from_arrow(cells)
     if values.dtype == object and pd.api.types.infer_dtype(values) != "string":
         # Cell by cell: pandas takes True and 1 for one value, and cannot hash a list.
-        values = np.array(Labels.of_cells(np.where(pd.isna(values), None, values)).names, object)  # type: ignore[call-overload]
+        values = np.array(Labels.of_cells(np.where(pd.isna(values), None, values)).names, object)
     codes, names = pd.factorize(values)
     return Labels(codes, [label_of(name) for name in names])
 
 
-def to_numbers(values: Values, decimal: DecimalMark = ".", fraction: bool = False) -> Numbers:
+def to_numbers(values: Values, decimal: DecimalMark = ".", percent: Percent = "whole") -> Numbers:
     """Dates and durations count in days."""
     kind = values.dtype.kind
     if kind in "fiub":
@@ -49,7 +49,7 @@ def to_numbers(values: Values, decimal: DecimalMark = ".", fraction: bool = Fals
     if values.dtype == object and pd.api.types.infer_dtype(values) in _NUMERIC_OBJECTS:
         return Numbers(np.where(pd.isna(values), np.nan, np.asarray(values)).astype(np.float64))
     labels = to_labels(values)
-    by_name = read_numbers(pa.array(labels.names, pa.string()), decimal, fraction)
+    by_name = read_numbers(pa.array(labels.names, pa.string()), decimal, percent)
     unreadable = None if by_name.unreadable is None else labels.spread(by_name.unreadable, False, bool)
     return Numbers(labels.spread(by_name.values, np.nan, np.float64), unreadable)
 

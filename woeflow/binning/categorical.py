@@ -18,18 +18,20 @@ _ENOUGH_EXPECTED_BADS = 50
 _POOL = -1
 
 
-def are_scarce(weight: Floats | float, outcome: Outcome, limits: Limits) -> Flags:
+def are_scarce(weight: Floats | float, outcome: Outcome, fewest_rows: float) -> Flags:
     """Whether groups of these weights have too few rows to trust. The groups' own labels play no part."""
     share = weight / (outcome.goods + outcome.bads) * (1 + 1e-9)
     effective_rows = outcome.goods * outcome.scales[0] + outcome.bads * outcome.scales[1]
-    return np.less(share, min(_NEVER_SCARCE_SHARE, limits.min_count / effective_rows))
+    return np.less(share, min(_NEVER_SCARCE_SHARE, fewest_rows / effective_rows))
 
 
 def are_rare(weight: Floats, outcome: Outcome, limits: Limits) -> Flags:
     """Scarce, or too small a share to expect enough bads in: grouping these by their bad rate would fit noise."""
     share = weight / (outcome.goods + outcome.bads) * (1 + 1e-9)
     rarer_class = min(outcome.goods * outcome.scales[0], outcome.bads * outcome.scales[1])
-    return are_scarce(weight, outcome, limits) | (share < min(limits.rare_share, _ENOUGH_EXPECTED_BADS / rarer_class))
+    return are_scarce(weight, outcome, 2 * limits.min_count) | (
+        share < min(limits.rare_share, _ENOUGH_EXPECTED_BADS / rarer_class)
+    )
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ def _drowned(
         far = (own - rate) ** 2 * weight[group] * scale > 16 * rate * (1 - rate)
         far &= (weight[group] < settings.min_share * total) & (np.maximum(own, rate) > 1.5 * np.minimum(own, rate))
         remarks += [
-            f"Category '{levels.names[level]}' ({weight[level] / total:.1%} of rows, {bad[level] / weight[level]:.0%} bad) is below "
+            f"Category '{levels.names[level]}' ({weight[level] / total:.1%} of rows, "
+            f"{bad[level] / weight[level]:.0%} bad) is below "
             f"min_share, and went into a bin that is {rate:.0%} bad. To give it a bin, lower this feature's min_share "
             "or make it a special value."
             for level in np.array(group)[far].tolist()
@@ -125,7 +128,8 @@ def _as_written(levels: _Levels, settings: FeatureSettings) -> tuple[list[list[i
 def categorical_bins(column: Labels, outcome: Outcome, settings: FeatureSettings, pure_bins: PureBins) -> Bins:
     if settings.cuts is not None:
         raise WoeflowError(
-            f"'{settings.feature}' is categorical, so its override takes groups, not cuts. To cut it, list it in data.numeric."
+            f"'{settings.feature}' is categorical, so its override takes groups, not cuts. To cut it, list it "
+            "in data.numeric."
         )
     good, bad = outcome.tally(column.codes + 1, len(column.names) + 1)
     specials = tuple({key_of(code): label_of(code) for code in settings.special_values}.values())

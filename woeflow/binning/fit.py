@@ -38,7 +38,8 @@ def _bin_holding(bins: Bins, value: Value) -> int:
         if key in map(str.lower, group + (bins.rare if slot == bins.rare_bin else ())):
             return slot
     raise WoeflowError(
-        f"The override for '{bins.feature}' merges into the bin of {value!r}, but no bin holds that. Name a value that one holds."
+        f"The override for '{bins.feature}' merges into the bin of {value!r}, but no bin holds that. Name a "
+        "value that one holds."
     )
 
 
@@ -77,7 +78,7 @@ def fit_bins(column: Column, outcome: Outcome, settings: FeatureSettings, pure_b
         elif (
             settings.method == "optimal"
             and good[own] + bad[own]
-            and are_scarce(good[own] + bad[own], outcome, settings)
+            and are_scarce(good[own] + bad[own], outcome, settings.min_count)
         ):
             thin.append(own)
     by_hand = settings.cuts is not None or (min(routes) < ordinary and (bins.kind == "number" or bins.ordered))
@@ -107,7 +108,7 @@ def bin_sample(sample: Sample, schema: Schema, settings: BinSettings, pure_bins:
     by_feature = settings.by_feature({feature.name: feature.special_values for feature in schema.features})
     batches = [[by_feature[name] for name in names] for names in sample.batches(schema.feature_names)]
     fitted = share_out(partial(_fit_batch, sample, pure_bins), batches, "Binning")
-    own_trend = [
-        str(match_column(each.feature, by_feature)) for each in settings.overrides if "trend" in each.model_fields_set
-    ]
-    return Binning({bins.feature: bins for batch in fitted for bins in batch}, by_feature, pure_bins, tuple(own_trend))
+    overridden = {
+        str(match_column(each.feature, by_feature)): sorted(each.model_fields_set) for each in settings.overrides
+    }
+    return Binning({bins.feature: bins for batch in fitted for bins in batch}, by_feature, pure_bins, overridden)

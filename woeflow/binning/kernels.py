@@ -13,7 +13,7 @@ IMPOSSIBLE = -1e300
 _TIE = 1e-11
 
 
-@njit(nogil=True, cache=True, no_cfunc_wrapper=True, error_model="numpy")
+@njit(nogil=True, cache=True, error_model="numpy")
 def best_partition(
     at: Ints,
     good: Floats,
@@ -95,7 +95,7 @@ def best_partition(
     return top, cuts
 
 
-@njit(nogil=True, cache=True, no_cfunc_wrapper=True, error_model="numpy")
+@njit(nogil=True, cache=True, error_model="numpy")
 def grow_tree(good: Floats, bad: Floats, min_rows: float, min_bads: float, leaves: Ints, gains: Floats) -> int:
     """Split the ladder by Gini, best split first, and return the number of leaves.
 

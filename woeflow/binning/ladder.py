@@ -103,7 +103,7 @@ class SortedColumn:
         for places in (digits, digits + 1, digits + 2) if abs(digits) < 20 else ():
             cut = round(low, places)
             cut = cut if cut >= low else round(cut + 10.0**-places, places)
-            if low <= cut < high:
+            if low <= cut < high - 1e-7 * abs(high):  # Not where a 32-bit 0.2, a hair above 0.2, puts it.
                 return cut + 0.0
         return low
 

@@ -12,5 +12,5 @@ class Binning:
     settings: dict[str, FeatureSettings]
     """Kept so that later stages can repeat the search, on shuffled labels or within a fold."""
     pure_bins: PureBins
-    own_trend: tuple[str, ...] = ()
-    """Features whose trend the user set in an override."""
+    overridden: dict[str, list[str]]
+    """The keys that the user set for each feature that has an override."""

@@ -23,7 +23,7 @@ class Limits(Settings):
     trend: Trend = "auto"
     min_bads: float = Field(0, ge=0)
     max_p_value: float | None = Field(None, gt=0, le=1)
-    min_count: float = Field(20, ge=0)
+    min_count: float = Field(10, ge=0)
     rare_share: float = Field(0.01, ge=0, le=0.5)
     unseen: Unseen = "average"
 

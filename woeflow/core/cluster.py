@@ -81,7 +81,8 @@ def connect() -> Any:
         client = Client(address(), timeout=_SECONDS_TO_CONNECT)
     except (OSError, ValueError):
         raise WoeflowError(
-            f"No Dask scheduler answers at {address()}. Start it, correct {ADDRESS_VARIABLE}, or unset that to run here."
+            f"No Dask scheduler answers at {address()}. Start it, correct {ADDRESS_VARIABLE}, or unset that to "
+            "run here."
         ) from None
     atexit.register(client.close, timeout=2)
     with plain_faults():

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Kind = Literal["number", "category"]
+Percent = Literal["whole", "fraction", "unclear"]
 DecimalMark = Literal[".", ","]
 
 
@@ -12,8 +13,8 @@ class Feature:
     name: str
     kind: Kind
     decimal: DecimalMark = "."
-    fraction: bool = False
-    """Training held plain fractions, so `13.5%` means 0.135 here and not 13.5."""
+    percent: Percent = "whole"
+    """Whether `13.5%` means 13.5 or 0.135, by the size of the training values; where that is unclear, it is flagged."""
     special_values: tuple[float | str, ...] = ()
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from woeflow.core.columns import match_column, require_columns
 from woeflow.core.schema import DecimalMark, Feature, Origin
-from woeflow.data.inference import clear_mark, spellings
+from woeflow.data.inference import choose_mark, clear_mark, spellings
 from woeflow.data.settings import ReadSettings
 from woeflow.data.source import open_table
 
@@ -19,9 +19,14 @@ def renamed(own_names: dict[str, str], table: pa.Table) -> pa.Table:
 
 
 class Applicants:
-    def __init__(self, path: Path, settings: ReadSettings, features: Sequence[Feature], origin: Origin) -> None:
+    def __init__(
+        self, path: Path, settings: ReadSettings, features: Sequence[Feature], origin: Origin, *, need_all: bool = True
+    ) -> None:
         names = [feature.name for feature in features]
         self.source = open_table(path, settings, names, origin.encoding)
+        if not need_all:
+            features = [each for each in features if match_column(each.name, self.source.columns)]
+            names = [feature.name for feature in features]
         self.own_names = require_columns(names, self.source.columns, str(path))
         """The file's own name for each column that is used."""
         for name in filter(None, (origin.id, origin.target.name, origin.weight)):
@@ -43,8 +48,11 @@ class Applicants:
             table_mark = clear_mark(list(evidence.values()))
 
             def mark(feature: Feature) -> DecimalMark:
-                own = clear_mark([evidence[feature.name]]) if feature.name in evidence else None
-                return self._decimal or own or table_mark or feature.decimal
+                if self._decimal or feature.name not in evidence:
+                    return self._decimal or feature.decimal
+                # Semicolons hint at a decimal comma, so there a point from training settles nothing.
+                trained = None if self.source.separator == ";" and feature.decimal == "." else feature.decimal
+                return choose_mark(feature.name, evidence[feature.name], table_mark or trained, self.source.separator)
 
             self._features_here = [replace(feature, decimal=mark(feature)) for feature in self._features]
         return self._features_here

@@ -6,10 +6,11 @@ from typing import TypeAlias
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from woeflow.core.columns import Flags, Floats, Labels
 from woeflow.core.files import PLAIN_NUMBER
-from woeflow.core.schema import DecimalMark
+from woeflow.core.schema import DecimalMark, Percent
 
 Cells: TypeAlias = pa.Array | pa.ChunkedArray
 
@@ -59,7 +60,21 @@ class Numbers:
     percent: bool = False
 
 
+def widened(narrow: NDArray[np.float32]) -> Floats:
+    """32-bit floats as the decimals that they stand for, so that 0.2 stays on its side of a cut at 0.2."""
+    wide = narrow.astype(np.float64)
+    with np.errstate(all="ignore"):
+        places = 6 - np.floor(np.log10(np.abs(wide)))
+        scale = 10.0 ** np.clip(places, 0, 22)
+        decimal = np.round(wide * scale) / scale
+        return np.where(decimal.astype(np.float32) == narrow, decimal, wide)
+
+
 def _floats(cells: Cells) -> Floats:
+    if pa.types.is_float32(cells.type):
+        return widened(cells.to_numpy(zero_copy_only=False))
+    if pa.types.is_decimal(cells.type):  # Arrow's direct cast can miss the nearest double.
+        cells = cells.cast(pa.string())
     return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 
 
@@ -67,7 +82,7 @@ def _matches(text: Cells, pattern: str) -> Flags:
     return np.asarray(pc.fill_null(pc.match_substring_regex(text, pattern), False))
 
 
-def read_numbers(cells: Cells, decimal: DecimalMark = ".", fraction: bool = False) -> Numbers:
+def read_numbers(cells: Cells, decimal: DecimalMark = ".", percent: Percent = "whole") -> Numbers:
     """Cells as numbers. `decimal` decides only the spellings that could be read both ways."""
     if not is_text(cells):
         if pa.types.is_temporal(cells.type) or pa.types.is_binary(cells.type):
@@ -78,22 +93,22 @@ def read_numbers(cells: Cells, decimal: DecimalMark = ".", fraction: bool = Fals
             return Numbers(_floats(pc.if_else(pc.equal(cells, ""), pa.scalar(None, cells.type), cells)))
         except pa.ArrowInvalid:
             pass
-    return read_written_numbers(cells, decimal, fraction)
+    return read_written_numbers(cells, decimal, percent)
 
 
-def read_written_numbers(cells: Cells, decimal: DecimalMark, fraction: bool = False) -> Numbers:
+def read_written_numbers(cells: Cells, decimal: DecimalMark, percent: Percent = "whole") -> Numbers:
     """The thorough reading of text, which also reports what the spellings say of the decimal mark."""
     encoded = pc.dictionary_encode(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells, "encode")
     text = as_text(encoded.dictionary)
     blank = np.asarray(text.is_null()) | _matches(text, "(?i)^(none|missing|blank)$")
-    percent = np.zeros(len(text), bool)
+    has_sign = np.zeros(len(text), bool)
     if not (blank | _matches(text, r"^-?[\d.,]+$")).all():
         text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), _CURRENCY, "")
         text = pc.replace_substring_regex(pc.utf8_trim_whitespace(text), r"(\d)[ '’](\d{3})", r"\1\2")
         text = pc.replace_substring_regex(text, r"(\d)[ '’](\d{3})", r"\1\2")
-        percent = _matches(text, r"%\)?$")
+        has_sign = _matches(text, r"%\)?$")
         text = pc.replace_substring_regex(text, r"\s*%(\)?)$", r"\1")
-        text = pc.replace_substring_regex(text, r"^\(\s*(.*?)\s*\)$|^(.*\d)-$|^[-−–]\s*(.*)$", r"-\1\2\3")
+        text = pc.replace_substring_regex(text, r"^\(\s*(.*?)\s*\)$|^(.+\d)-$|^[-−–]\s*(.*)$", r"-\1\2\3")
     either = _matches(text, _EITHER)
     point = _matches(text, _WITH_POINT) & ~(either & (decimal == ","))
     comma = _matches(text, _WITH_COMMA) & ~(either & (decimal == "."))
@@ -103,9 +118,10 @@ def read_written_numbers(cells: Cells, decimal: DecimalMark, fraction: bool = Fa
         pc.replace_substring(text, ",", ""),
     )
     readable = ((point | comma) & _matches(plain, PLAIN_NUMBER)) | _matches(text, "(?i)^[+-]?inf(inity)?$")
+    readable &= ~(has_sign & (percent == "unclear"))
     values = _floats(pc.if_else(readable, plain, pa.scalar(None, pa.string())))
-    if fraction and percent.any():  # Rounded, so that 13.5% is the same double as 0.135.
-        values = np.where(percent, np.round(values / 100, 12), values)
+    if percent == "fraction" and has_sign.any():  # Rounded, so that 13.5% is the same double as 0.135.
+        values = np.where(has_sign, np.round(values / 100, 12), values)
     rows = encoded.indices.to_numpy()
     return Numbers(
         values.take(rows),
@@ -113,5 +129,5 @@ def read_written_numbers(cells: Cells, decimal: DecimalMark, fraction: bool = Fa
         marks_point=int((readable & point & ~comma & ~either).sum()),
         marks_comma=int((readable & comma & ~point & ~either).sum()),
         ambiguous=text[int(either.argmax())].as_py() if either.any() else None,
-        percent=bool(percent.any()),
+        percent=bool(has_sign.any()),
     )

@@ -8,16 +8,17 @@ import pyarrow.compute as pc
 
 from woeflow.core.columns import Floats
 from woeflow.core.errors import WoeflowError
-from woeflow.core.schema import DecimalMark, Feature, Kind
+from woeflow.core.schema import DecimalMark, Feature, Kind, Percent
 from woeflow.data.cells import Cells, Numbers, as_text, is_text, read_labels, read_numbers, read_written_numbers
 from woeflow.data.dates import look_like_dates
 from woeflow.data.header import UNNAMED
-from woeflow.data.names import says_id, says_personal
+from woeflow.data.names import perhaps_id, says_borrower, says_id, says_personal, says_quantity
 
 IDENTIFIER = "an identifier"
 _ROWS_FOR_SPELLINGS = 2_000
 _FEW_VALUES = 20
 _FEW_NAMES = 3
+_IF_NUMERIC = "If it is numeric, list it in data.numeric."
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,12 @@ def choose_mark(name: str, evidence: Numbers, table_mark: DecimalMark | None, se
     return mark or "."
 
 
+def _named_as_id(name: str, distinct: int, rows: int) -> bool:
+    """A branch's id, with few values, is a category; a borrower's never is."""
+    least_share = (0 if says_borrower(name) else 0.1) if says_id(name) else 0.9 if perhaps_id(name) else 1
+    return distinct > max(_FEW_VALUES, least_share * rows)
+
+
 def _numbers_identify(name: str, values: Floats, table_rows: int) -> str | None:
     """Why whole numbers are labels of rows. Being unique is not enough: amounts often are."""
     if len(values) < _FEW_VALUES or not np.isfinite(values).all() or (values % 1).any():
@@ -61,12 +68,9 @@ def _numbers_identify(name: str, values: Floats, table_rows: int) -> str | None:
             span < 1.1 * table_rows or (in_order and span < 10 * table_rows) or (UNNAMED.fullmatch(name) and in_order)
         ):
             return "a row number"
-    same_length = values.min() >= 1e9 and values.max() < 10 * values.min()
-    if (says_id(name) and distinct > 0.1 * len(values) and distinct > _FEW_VALUES) or (
-        same_length and distinct > 0.9 * len(values)
-    ):
-        return IDENTIFIER
-    return None
+    same_length = values.min() >= 1e9 and values.max() < 10 * values.min() and not says_quantity(name)
+    is_id = _named_as_id(name, distinct, len(values)) or (same_length and distinct > 0.9 * len(values))
+    return IDENTIFIER if is_id else None
 
 
 def _as_categories(name: str, cells: Cells, remark: str | None = None) -> Finding:
@@ -77,12 +81,12 @@ def _as_categories(name: str, cells: Cells, remark: str | None = None) -> Findin
         return Finding(set_aside="constant")
     if says_personal(name) and len(labels.names) > _FEW_NAMES:
         return Finding(set_aside="a name or address")
-    recurring = rows[:-1][rows[:-1] >= 10].sum()
+    others = np.sort(rows[:-1])[:-1]  # The commonest value may be a mere placeholder, such as "unknown".
     if len(labels.names) > _FEW_VALUES:
-        if says_id(name) and len(labels.names) > 0.1 * filled:
+        if _named_as_id(name, len(labels.names), filled):
             return Finding(set_aside=IDENTIFIER)
         words = np.mean([label.count(" ") + 1 for label in labels.names[:1000]])
-        if recurring < 0.2 * filled or words > 6:
+        if (others[others >= 10].sum() < 0.2 * others.sum()) or words > 6:
             return Finding(set_aside="an identifier, a name or free text: its values hardly repeat", remark=remark)
     return Finding(Feature(name, "category"), remark=remark)
 
@@ -91,7 +95,11 @@ def are_codes(cells: Cells) -> bool:
     """Whether digits must stay text, to keep their leading zeros or their last places."""
     if pa.types.is_integer(cells.type):
         return bool((pc.max(cells).as_py() or 0) > 2**53)
-    return is_text(cells) and bool(pc.any(pc.match_substring_regex(cells, r"^\s*(0\d+|\d{16,})\s*$")).as_py())
+
+    def any_like(pattern: str) -> bool:
+        return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
+
+    return is_text(cells) and any_like(r"^\s*(0+[1-9]\d*|\d{16,})\s*$") and not any_like(r"^\s*-?\d+[.,]\d+\s*$")
 
 
 def infer(
@@ -106,7 +114,9 @@ def infer(
         if pa.types.is_binary(cells.type) or pa.types.is_duration(cells.type):
             return Finding(set_aside="neither numbers nor text")
         if pa.types.is_boolean(cells.type) or are_codes(cells):
-            return _as_categories(name, cells)
+            found = _as_categories(name, cells)
+            remark = f"'{name}' has leading zeros or very long digits, and is read as text. {_IF_NUMERIC}"
+            return replace(found, remark=remark) if found.set_aside not in (None, IDENTIFIER, "constant") else found
     evidence = spellings(cells)
     numbers = read_numbers(cells, clear_mark([evidence]) or table_mark or ".")
     values = numbers.values[~np.isnan(numbers.values)]
@@ -118,9 +128,7 @@ def infer(
         if words > 0.1 * (words + len(values)):
             kinds_of_word = len(pc.unique(as_text(cells.filter(numbers.unreadable))))
             if distinct <= _FEW_VALUES or kinds_of_word > distinct / 2:
-                remark = (
-                    f"'{name}' mixes numbers and words, and is read as text. If it is numeric, list it in data.numeric."
-                )
+                remark = f"'{name}' mixes numbers and words, and is read as text. {_IF_NUMERIC}"
                 return _as_categories(name, cells, remark if len(values) > 0.1 * words else None)
         if distinct == 1 and len(values) == len(cells):
             return Finding(set_aside="constant")
@@ -129,7 +137,6 @@ def infer(
     # Cells past the first few may be the only ones that show the mark, or that need one.
     fuller = numbers if numbers.unreadable is not None else evidence
     mark = choose_mark(name, replace(fuller, ambiguous=fuller.ambiguous or evidence.ambiguous), table_mark, separator)
-    fraction = (
-        not numbers.percent and len(values) > 0 and bool(np.mean(np.abs(values) <= 1) > 0.9 and (values % 1).any())
-    )
-    return Finding(Feature(name, "number", mark, fraction))
+    usual = np.quantile(np.abs(values[np.isfinite(values)]), 0.9) if np.isfinite(values).any() else 0
+    percent: Percent = "whole" if numbers.percent or usual >= 10 else "fraction" if usual <= 1 else "unclear"
+    return Finding(Feature(name, "number", mark, percent))

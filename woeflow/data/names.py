@@ -2,18 +2,20 @@
 
 import re
 
+_PERSON = "cust|customer|client|member|borrower|user|person|applicant|holder|debtor|guarantor"
 _ID = re.compile(
-    r"\b(id|uuid|guid|key|ssn|iban|phone|mobile|tel)\b|\b(no|nr|num|number|ref)$|^index$"
-    r"|\b(cust|customer|client|user|member|loan|acct|account|app|application|order|contract|borrower|row)(id|no)\b"
-    r"|编号|单号|卡号|账号|证号|手机|电话|流水号|序号"
+    r"^(id|uuid|guid)\b|\b(id|uuid|guid|ssn|iban)$|^index$|(编号|单号|卡号|账号|证号|流水号|序号)$"
+    rf"|\b({_PERSON}|loan|acct|account|app|application|order|contract|row) ?(id|no|nr|number)$"
 )
+_PERHAPS_ID = re.compile(r"\b(no|nr|num|number|ref|key|phone|mobile|tel)$|(手机|电话)号?码?$")
+_QUANTITY = re.compile(r"\b(amt|amount|balance|income|limit|price|spend|value|days|months|count)\b|金额|余额|收入")
 _PERSONAL = re.compile(
-    r"^((first|last|full|given|family|middle|customer|cust|client|borrower|applicant|holder|user|id) ?)?name$"
-    r"|surname|e ?mail( address)?$|^(home |street )?address$|姓名"
+    rf"^((first|last|full|given|family|middle|id) ?)?name$|({_PERSON}).*name$|^name (of )?({_PERSON})|^({_PERSON})$"
+    r"|surname|e ?mail( address)?$|^(home |street )?address$|姓名|(客户|借款人|申请人)(名称?)?$"
 )
 _PROTECTED = re.compile(
-    r"\b(sex|gender|race|racial|ethnic\w*|religio\w*|marital\w*|marriage|married|female|male|civil status"
-    r"|geschlecht|familienstand|sexo|sexe|estado civil)\b|性别|性別|民族|种族|宗教|婚"
+    r"\b(sex|gender|race|racial|ethnic\w*|religio\w*|marital\w*|marriage|married|female|male"
+    r"|(civil|family|personal) status|geschlecht|familienstand|sexo|sexe|estado civil)\b|性别|性別|民族|种族|宗教|婚"
 )
 
 
@@ -21,8 +23,21 @@ def _words(name: str) -> str:
     return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).strip().lower()
 
 
+def says_quantity(name: str) -> bool:
+    return bool(_QUANTITY.search(_words(name)))
+
+
 def says_id(name: str) -> bool:
-    return bool(_ID.search(_words(name)))
+    return bool(_ID.search(_words(name))) and not says_quantity(name)
+
+
+def perhaps_id(name: str) -> bool:
+    """Such as `trade_no`, which `txn_num` shows can also be a count."""
+    return bool(_PERHAPS_ID.search(_words(name))) and not says_quantity(name)
+
+
+def says_borrower(name: str) -> bool:
+    return bool(re.search(f"{_PERSON}|客户|用户", _words(name)))
 
 
 def says_personal(name: str) -> bool:
@@ -31,7 +46,3 @@ def says_personal(name: str) -> bool:
 
 def says_protected(name: str) -> bool:
     return bool(_PROTECTED.search(_words(name)))
-
-
-def says_borrower(name: str) -> bool:
-    return bool(re.search("cust|client|member|borrower|user|person|客户|用户", name, re.IGNORECASE))

@@ -26,7 +26,9 @@ def _plain_faults(path: Path) -> Iterator[None]:
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """All kinds of text as one type."""
+    """All kinds of text as one type. Lists and structures can be no feature, so their content is not kept."""
+    if pa.types.is_nested(column.type):
+        return pa.chunked_array([pa.nulls(len(column), pa.binary())])
     kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
     is_text = pa.types.is_large_string(kind) or pa.types.is_string_view(kind) or pa.types.is_null(kind)
     return column.cast(pa.string() if is_text else kind)
@@ -72,7 +74,7 @@ class ParquetFiles:
         self.pieces: list[ParquetPiece] = []
         for file in self.files:
             with _plain_faults(file), pq.ParquetFile(file) as opened:
-                stored = [field.name for field in opened.schema_arrow if not pa.types.is_nested(field.type)]
+                stored = opened.schema_arrow.names
                 sizes = [opened.metadata.row_group(at).num_rows for at in range(opened.num_row_groups)]
             names = column_names(str(file), stored, len(stored))
             self.columns = self.columns or names

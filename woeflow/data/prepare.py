@@ -40,7 +40,7 @@ def _typed(table: pa.Table, features: Sequence[Feature]) -> tuple[dict[str, pa.A
         if feature.kind == "category":
             arrays[feature.name] = as_text(table[feature.name])
             continue
-        numbers = read_numbers(table[feature.name], feature.decimal, feature.fraction)
+        numbers = read_numbers(table[feature.name], feature.decimal, feature.percent)
         arrays[feature.name] = pa.array(numbers.values)
         if numbers.unreadable is not None:
             unreadable[feature.name] = int(numbers.unreadable.sum())
@@ -61,7 +61,7 @@ def _write_part(schema: Schema, folder: Path, part: _Part) -> Counter[str]:
 def _write_declined(files: Sequence[Path], schema: Schema, folder: Path) -> None:
     folder.mkdir()
     for number, file in enumerate(files):
-        applicants = Applicants(file, ReadSettings(), schema.features, schema.origin)
+        applicants = Applicants(file, ReadSettings(), schema.features, schema.origin, need_all=False)
         for batch, table in enumerate(applicants.batches()):
             arrays, _ = _typed(table, applicants.features_in(table))
             write_part(pa.table(arrays), folder / f"{number:03}-{batch:06}.parquet")
@@ -118,7 +118,8 @@ def describe(schema: Schema, summary: Summary) -> str:
             f"  Set aside ({reason}): {listing((name for name, why in schema.set_aside.items() if why == reason), 30)}"
         )
     lines += [
-        f"  Note: '{name}' is numeric; {count:,} of its cells hold no number and count as blank. To keep them, list it in data.categorical."
+        f"  Note: '{name}' is numeric; {count:,} of its cells hold no number and count as blank. To keep them, "
+        "list it in data.categorical."
         for name, count in summary.unreadable.items()
     ]
     return "\n".join([*lines, *(f"  Note: {remark}" for remark in summary.remarks)])

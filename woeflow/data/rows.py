@@ -12,7 +12,8 @@ from woeflow.core.columns import Flags
 from woeflow.data.limits import MAX_CELL_BYTES, cell_too_long
 
 _TOTAL = re.compile(
-    r"((grand |sub)?totals?|sum|summe|gesamt(summe)?|totale?|totaal|total général|итого|всего|合计|总计|合計|總計|小计)[:：]?",
+    r"((grand |sub)?totals?|sum|summe|gesamt(summe)?|totale?|totaal|total général"
+    r"|итого|всего|合计|总计|合計|總計|小计)[:：]?",
     re.IGNORECASE,
 )
 _FILLER = r"^[\s\x1a]*$|^[-=_]{3,}$"
@@ -71,16 +72,19 @@ def without_clutter(file: str, tables: Iterable[pa.Table], dropped: Counter[str]
                 yield held
             held = table
     if held is not None:
-        last = [column[-1].as_py() for column in held.columns]
-        if is_total([cell for cell in last if isinstance(cell, str) and not cell[:1].isdigit()][:1]) and _stands_out(
-            held, last
-        ):
-            dropped["totals row"] += 1
+        while len(held) > 1 and (reason := _closing_line(held)):
+            dropped[reason] += 1
             held = held.slice(0, len(held) - 1)
         yield held
 
 
-def _stands_out(table: pa.Table, last: list[object]) -> bool:
-    """Whether the word for a total is in the last row alone, and so is no category."""
-    at = next(at for at, cell in enumerate(last) if isinstance(cell, str) and is_total([cell]))
-    return bool(pc.sum(pc.equal(table.column(at), last[at])).as_py() == 1)
+def _closing_line(table: pa.Table) -> str | None:
+    """What the last row is, if it is no loan. Its word must be in that row alone, and so be no category."""
+    filled = [(column, cell) for column in table.columns if (cell := column[-1].as_py()) not in (None, "")]
+    column, word = next((each for each in filled if isinstance(each[1], str) and not each[1][:1].isdigit()), (None, ""))
+    if not word or pc.sum(pc.equal(column, word)).as_py() > 1:
+        return None
+    if is_total([word]):
+        return "totals row"
+    is_sentence = word.count(" ") > 2 or ":" in word or "：" in word
+    return "note" if len(filled) == 1 and table.num_columns > 2 and is_sentence else None

@@ -39,7 +39,8 @@ def _named_samples(column: str, labels: Labels, kept: Flags) -> Ints:
     sample = labels.spread((code.get(key_of(name), LEFT_OUT) for name in labels.names), LEFT_OUT, np.int8)
     if (wrong := kept & (sample == LEFT_OUT)).any():
         raise WoeflowError(
-            f"split.column '{column}' holds something other than train, test or oot in data row {wrong.argmax() + 1:,}. "
+            f"split.column '{column}' holds something other than train, test or oot in data row "
+            f"{wrong.argmax() + 1:,}. "
             "Correct that row, or set split.column to null."
         )
     return sample
@@ -62,7 +63,8 @@ def assign_samples(
         late = dates >= np.datetime64(date.fromisoformat(settings.oot_from))
         if not (late & kept).any() or late[kept].all():
             raise WoeflowError(
-                f"split.oot_from is {settings.oot_from}, but the dates run from {np.nanmin(dates)} to {np.nanmax(dates)}. "
+                f"split.oot_from is {settings.oot_from}, but the dates run from {np.nanmin(dates)} to "
+                f"{np.nanmax(dates)}. "
                 "Choose a day between them."
             )
         sample[late] = OOT

@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from woeflow.core import samples
-from woeflow.core.columns import Flags, Floats, Ints
+from woeflow.core.columns import Flags, Floats, Ints, key_of
 from woeflow.core.errors import WoeflowError
 from woeflow.core.outcome import Outcome, even_draws
 from woeflow.core.parallel import on_all_cores, share_out
@@ -72,10 +72,21 @@ def _check_sizes(target: str, sizes: dict[str, SampleSize]) -> None:
         least = MIN_TRAINING_ROWS_PER_CLASS if name == "train" else 1
         if min(size.bads, size.rows - size.bads) < least:
             raise WoeflowError(
-                f"Too few {'bads' if 2 * size.bads <= size.rows else 'goods'} in '{target}': the {name} sample has {size.bads:,} bads and "
+                f"Too few {'bads' if 2 * size.bads <= size.rows else 'goods'} in '{target}': the {name} sample "
+                f"has {size.bads:,} bads and "
                 f"{size.rows - size.bads:,} goods, and needs at least {least} of each. "
                 "Use more loans, or check data.bad_label and the split settings."
             )
+
+
+def _refuse_special_words(name: str, cells: Cells, words: list[str]) -> None:
+    held = set(map(key_of, read_labels(cells).names))
+    if present := [word for word in words if key_of(word) in held]:
+        raise WoeflowError(
+            f"data.special_values has '{present[0]}', but '{name}' is numeric, and its special values must be numbers. "
+            "Write it without quotes if it is one; else replace it by a code, or take it off the list to count "
+            "it as blank."
+        )
 
 
 def _infer_columns(
@@ -97,7 +108,11 @@ def _infer_columns(
     table_mark = data.decimal or clear_mark(on_all_cores(spellings, list(cells.values())))
 
     def finding(name: str) -> Finding:
-        return infer(name, cells[name], roles.kinds.get(name), len(training), table_mark, source.separator)
+        found = infer(name, cells[name], roles.kinds.get(name), len(training), table_mark, source.separator)
+        words = [code for code in roles.special_values[name] if isinstance(code, str)]
+        if words and found.feature and found.feature.kind == "number":
+            _refuse_special_words(name, cells[name], words)
+        return found
 
     return dict(zip(names, on_all_cores(finding, names), strict=True))
 
@@ -164,7 +179,8 @@ def survey(source: Source, pieces: Sequence[Piece], data: DataSettings, split: S
     remarks = [found.remark for found in findings.values() if found.remark]
     if ids is not None and (shared := int(np.isin(ids[sample >= TEST], ids[training]).sum())):
         remarks.append(
-            f"{shared:,} test or out-of-time rows share an id with training rows, as split.column or split.oot_from placed them."
+            f"{shared:,} test or out-of-time rows share an id with training rows, as split.column or "
+            "split.oot_from placed them."
         )
     facts = {samples.BAD: bad, samples.DRAW: draws, samples.WEIGHT: weights, samples.DATE: dates}
     return Survey(

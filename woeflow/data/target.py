@@ -42,7 +42,8 @@ def choose_target(name: str, labels: Labels, data: DataSettings) -> Target:
             f"{holds} Set data.good_label (--good-label) to those that mean good, and data.bad_label to those "
             "that mean default. Rows with any other outcome are left out."
         )
-    return Target(name, tuple(bad), tuple(good))
+    spelling = dict(zip(keys, labels.names, strict=True))
+    return Target(name, tuple(spelling[key] for key in bad), tuple(spelling[key] for key in good))
 
 
 def check_minority(target: Target, labels: Labels, training_bad: Flags, data: DataSettings) -> None:
@@ -55,5 +56,9 @@ def check_minority(target: Target, labels: Labels, training_bad: Flags, data: Da
 
 def classify(target: Target, labels: Labels) -> Ints:
     """GOOD, BAD, OTHER or BLANK for each row."""
-    meaning = {"": BLANK, **dict.fromkeys(target.good, GOOD), **dict.fromkeys(target.bad, BAD)}
+    meaning = {
+        "": BLANK,
+        **dict.fromkeys(map(key_of, target.good), GOOD),
+        **dict.fromkeys(map(key_of, target.bad), BAD),
+    }
     return labels.spread((meaning.get(key_of(name), OTHER) for name in labels.names), BLANK, np.int8)

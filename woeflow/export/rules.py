@@ -23,7 +23,8 @@ class Rule:
 def card_of(model: Model) -> Card:
     if not isinstance(model.predictor, Card):
         raise WoeflowError(
-            f"The model '{model.name}' is no points card, so it cannot be exported. Use --model models/scorecard or models/logistic."
+            f"The model '{model.name}' is no points card, so it cannot be exported. Use --model "
+            "models/scorecard or models/logistic."
         )
     return model.predictor
 

@@ -100,7 +100,8 @@ class _Query:
         return values[0] if len(values) == 1 else exp.Anonymous(this=name, expressions=values)
 
     def _layer(self, source: exp.Select, name: str, columns: dict[str, Expression]) -> exp.Select:
-        # Where a database would paste each step into the next, the work multiplies. A limit that is never reached stops that.
+        # Where a database would paste each step into the next, the work multiplies. A limit that is never reached stops
+        # that.
         if self._dialect in ("sqlite", "postgres", "mysql"):
             source = source.limit(2**63 - 1, copy=False)
             source = source.offset(0, copy=False) if self._dialect == "sqlite" else source

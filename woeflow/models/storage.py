@@ -60,7 +60,8 @@ def save_model(model: Model, folder: Path) -> str:
 def read_model(folder: Path) -> Model:
     if not (folder / _MANIFEST).is_file():
         raise WoeflowError(
-            f"{folder} is not a model folder: it has no {_MANIFEST}. Correct the path, or run `dvc repro` or `dvc pull`."
+            f"{folder} is not a model folder: it has no {_MANIFEST}. Correct the path, or run `dvc repro` or "
+            "`dvc pull`."
         )
     part = _MANIFEST
     try:
@@ -83,5 +84,6 @@ def read_model(folder: Path) -> Model:
         raise
     except (ValueError, KeyError, TypeError, FileNotFoundError):
         raise WoeflowError(
-            f"{folder} is damaged: {part} is missing, cut short or edited. Copy the folder again, or run `dvc checkout --force`."
+            f"{folder} is damaged: {part} is missing, cut short or edited. Copy the folder again, or run `dvc "
+            "checkout --force`."
         ) from None

@@ -11,7 +11,7 @@ _DEEPEST = 10_000  # Ends the walk in a damaged tree that leads in a circle.
 Array = NDArray[Any]
 
 
-@njit(nogil=True, cache=True, no_cfunc_wrapper=True)
+@njit(nogil=True, cache=True)
 def walk_trees(
     matrix: Array, links: Array, threshold: Array, value: Array, roots: Array, at: Array, total: Array, credit: Array
 ) -> None:

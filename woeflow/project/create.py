@@ -78,7 +78,8 @@ def _look_at(data: DataSettings) -> tuple[dict[str, Any], str]:
     lines = [describe(schema, summarise(source.path, found, Counter(), ""))]
     if protected:
         lines.append(
-            f"data.protected is set to {listing(protected)}: their names say sex, race, religion or marital status. Check the list."
+            f"data.protected is set to {listing(protected)}: their names say sex, race, religion or marital "
+            "status. Check the list."
         )
     if id_column and not data.id:
         lines.append(f"data.id is set to {id_column}: rows that share it stay on one side of the split.")

@@ -27,7 +27,8 @@ def _root() -> Path:
     root = _PACKAGE / "_template" if (_PACKAGE / "_template").is_dir() else _PACKAGE.parent
     if not (root / "Makefile").is_file() or _DEVELOPERS_ONLY not in (root / "Makefile").read_bytes():
         raise WoeflowError(
-            "This is a project's own copy of woeflow. Run the command from an installed woeflow, outside the project's .venv."
+            "This is a project's own copy of woeflow. Run the command from an installed woeflow, outside the "
+            "project's .venv."
         )
     return root
 

@@ -25,7 +25,8 @@ def upgrade_project(folder: Path) -> str:
         raise WoeflowError(f"{folder} is a clone of woeflow itself. Upgrade it with `git pull`.")
     if run(folder, "git", "status", "--porcelain", "--", *CODE_PATHS):
         raise WoeflowError(
-            f"{folder} has uncommitted changes in files that an upgrade replaces. Commit them first; `git status` lists them."
+            f"{folder} has uncommitted changes in files that an upgrade replaces. Commit them first; `git "
+            "status` lists them."
         )
     for name in run(folder, "git", "ls-files", "-z", "woeflow").split("\0"):
         if name and name not in files:
@@ -35,4 +36,7 @@ def upgrade_project(folder: Path) -> str:
         folder,
         files | {"params.yaml": own + _new_sections(own.decode(), user_files()["params.yaml"].decode()).encode()},
     )
-    return f"{folder} now has woeflow {__version__}, with its own settings and data. Look over `git diff`, run `dvc repro`, and commit."
+    return (
+        f"{folder} now has woeflow {__version__}, with its own settings and data. Look over `git diff`, run `dvc "
+        "repro`, and commit."
+    )

@@ -31,7 +31,7 @@ _STYLE: Any = {
     "axes.titlelocation": "left",
     "axes.titleweight": "bold",
     "grid.color": "#E8EBEE",
-    "xtick.major.pad": 6,
+    "xtick.major.pad": 8,
     "xtick.major.size": 0,
     "ytick.major.size": 0,
     "legend.frameon": False,
@@ -118,10 +118,10 @@ def inline_svg(chart: Chart) -> str:
     """The chart without its title and legend, which the page sets as text."""
     with house_style():
         figure = Figure((5.4, 3.0))
-        axes = figure.add_axes((0.125, 0.15, 0.755 if chart.right_label else 0.835, 0.815))
+        axes = figure.add_axes((0.125, 0.16, 0.755 if chart.right_label else 0.835, 0.805))
         draw(chart, axes)
         # Placed by hand, which spares measuring every tick label.
-        axes.xaxis.set_label_coords(0.5, -0.115)
+        axes.xaxis.set_label_coords(0.5, -0.125)
         for each, across in zip(figure.axes, (-0.115, 1.11), strict=False):
             each.yaxis.set_label_coords(across, 0.5)
         return re.sub(r"<defs>\s*<style.*?</defs>", "", svg_of(figure), count=1, flags=re.DOTALL)

@@ -99,7 +99,7 @@ class Facts:
 
     @cached_property
     def outcomes(self) -> dict[str, Outcome]:
-        """With the bads weighted to train.population_bad_rate, if it is set, since the PDs are then for that population."""
+        """With the bads weighted to train.population_bad_rate, if set: the PDs are then for that population."""
         shift = self.champion.training.population_shift
         as_sampled = {name: sample.outcome for name, sample in self.samples.items()}
         return {
@@ -110,7 +110,8 @@ class Facts:
     @cached_property
     def grades(self) -> tuple[float, ...]:
         """The PDs that part the rating grades: the user's, or even steps of log-odds over the training rows."""
-        edges = probability(np.linspace(*np.quantile(self.log_odds("train"), [0.05, 0.95]), _GRADES - 1))
+        low, high = np.quantile(self.log_odds("train"), [0.05, 0.95]).tolist()
+        edges = probability(np.linspace(low, high, _GRADES - 1))
         return self.settings.grades or tuple(sorted({min(float(f"{edge:.2g}"), 0.99) for edge in edges}))
 
     @cached_property

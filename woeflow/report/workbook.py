@@ -56,6 +56,8 @@ class _Writer:
 
     def _cell(self, sheet: Any, row: int, column: int, value: Any, form: Format, **style: Any) -> None:
         """Text is always written as text, so no category becomes a formula or a link."""
+        if form in ("text", "light") and column:
+            style = {"align": "left", "indent": 1} | style
         if is_missing(value):
             sheet.write_blank(row, column, None, self._style(**style))
         elif form == "light":
@@ -84,6 +86,7 @@ class _Writer:
 
     def _table(self, sheet: Any, row: int, table: Table) -> int:
         row = self._paragraph(sheet, row, table.title, bold=True)
+        sheet.set_row(row, 30)
         for column, (heading, form) in enumerate(table.columns):
             side = "left" if form in ("text", "light") else "right"
             self._cell(

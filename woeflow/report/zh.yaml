@@ -31,7 +31,9 @@ texts:
   AUC has fallen from {then:.3f} to {now:.3f}.: AUC 由 {then:.3f} 降至 {now:.3f}。
   Development: 开发样本
   This batch: 本批样本
-  The batch has no outcomes, so performance was not tested.: 本批样本没有表现标签，未检验模型表现。
+  'Performance was not tested: the batch lacks goods or bads, and has outcomes that training did not. Check their spelling.': 未检验模型表现：本批样本缺少好样本或坏样本，且含有训练时没有的标签。请检查标签的写法。
+  '{count:,} rows have an outcome that is neither bad nor good, and are left out.': 有 {count:,} 行的标签既非好也非坏，未纳入检验。
+  The batch has no usable outcomes, so performance was not tested.: 本批样本没有可用的表现标签，未检验模型表现。
   A small Jeffreys p-value means that the PD is too low. Even right PDs give a p-value below 0.05 in one grade out of 20.: Jeffreys 检验的 p 值偏小，表示违约概率被低估。即使违约概率准确，平均每 20 个等级中也会有一个的 p 值低于 0.05。
   '{count:,} of its values are unseen or unreadable.': 其中 {count:,} 个取值未曾见过或无法识别。
   'None: every check is within its limit.': 无：各项检验均在阈值之内。
@@ -318,3 +320,4 @@ messages:
   stepwise: 逐步回归剔除
   no effect: 没有贡献
   beyond max_features: 超出 max_features
+  "'{name}' has leading zeros or very long digits, and is read as text. If it is numeric, list it in data.numeric.": “{name}”含前导零或很长的数字，已按文本读取。若它是数值列，请列入 data.numeric。

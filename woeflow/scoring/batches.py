@@ -32,7 +32,7 @@ def _run(task: Task[R], features: Sequence[Feature], table: pa.Table) -> R:
     typed: Typed = {
         each.name: read_labels(table[each.name])
         if each.kind == "category"
-        else read_numbers(table[each.name], each.decimal, each.fraction)
+        else read_numbers(table[each.name], each.decimal, each.percent)
         for each in features
     }
     return task(table, typed)

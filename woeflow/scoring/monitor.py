@@ -89,6 +89,9 @@ class Monitoring:
     batch_shares: list[float]
     features: list[FeatureDrift]
     performance: Performance | None
+    other_outcomes: int
+    """Rows whose outcome is neither a bad nor a good of training."""
+    outcome_status: Light
 
 
 @dataclass(frozen=True)
@@ -207,10 +210,10 @@ def monitor(model: Model, path: Path, settings: ReadSettings, limits: Limits) ->
     if not weights.any():
         raise WoeflowError(f"Every weight in {path} is 0. Give the rows weights, or leave the column out.")
     batch, known = Outcome(meaning == outcomes.BAD, weights), (meaning <= outcomes.BAD) & (weights > 0)
-    if not known.any() and (meaning == outcomes.OTHER).any():
-        print(
-            f"Note: '{model.origin.target.name}' holds none of the outcomes of training, so performance is not tested."
-        )
+    other_outcomes = int((meaning == outcomes.OTHER).sum())
+    # With one class missing, the unknown outcomes may well be that class under another name.
+    untestable = other_outcomes > 0 and not (batch.bad.any() and (meaning == outcomes.GOOD).any())
+    outcome_status: Light = "amber" if untestable else "green"
     baseline, bands = model.baseline, _band_names(model)
     shares = sums_by(baseline.band_of(log_odds), weights, len(bands)) / weights.sum()
     shift, score_light = psi_and_light(
@@ -219,9 +222,12 @@ def monitor(model: Model, path: Path, settings: ReadSettings, limits: Limits) ->
     features = sorted(
         (_drift(model, bins, counts, batch, limits) for bins in model.bins.values()), key=lambda each: -each.psi
     )
-    performance = _performance(model, bands, log_odds[known], batch[known], limits) if known.any() else None
+    performance = (
+        _performance(model, bands, log_odds[known], batch[known], limits) if known.any() and not untestable else None
+    )
     lights = [
         score_light,
+        outcome_status,
         *(each.status for each in features),
         *((performance.auc_status, performance.calibration_status) if performance else ()),
     ]
@@ -241,4 +247,6 @@ def monitor(model: Model, path: Path, settings: ReadSettings, limits: Limits) ->
         shares.tolist(),
         features,
         performance,
+        other_outcomes,
+        outcome_status,
     )

@@ -14,7 +14,7 @@ from woeflow.report.document import (
     attention,
 )
 from woeflow.report.language import Words
-from woeflow.scoring.monitor import Monitoring, Performance
+from woeflow.scoring.monitor import Monitoring
 
 
 def findings_of(found: Monitoring, say: Words) -> list[Finding]:
@@ -31,6 +31,11 @@ def findings_of(found: Monitoring, say: Words) -> list[Finding]:
         if each.unseen + each.unreadable:
             text += " " + say("{count:,} of its values are unseen or unreadable.", count=each.unseen + each.unreadable)
         findings += attention(each.status, text)
+    untested = say(
+        "Performance was not tested: the batch lacks goods or bads, and has outcomes that training did not. "
+        "Check their spelling."
+    )
+    findings += attention(found.outcome_status, untested)
     if done := found.performance:
         findings += attention(
             done.auc_status,
@@ -99,14 +104,16 @@ def _features(found: Monitoring, say: Words) -> Section:
             for each in found.features
         ],
         say(
-            "The effect is the change in the mean score that the feature accounts for. Rare new categories are counted, but not named."
+            "The effect is the change in the mean score that the feature accounts for. Rare new categories are "
+            "counted, but not named."
         ),
     )
     return Section("features", say("Features"), [table])
 
 
-def _performance(done: Performance | None, say: Words) -> Section:
-    blocks: list[Block] = [Text(say("The batch has no outcomes, so performance was not tested."))]
+def _performance(found: Monitoring, say: Words) -> Section:
+    done = found.performance
+    blocks: list[Block] = [Text(say("The batch has no usable outcomes, so performance was not tested."))]
     if done:
         figures = KeyFigures(
             [
@@ -138,11 +145,21 @@ def _performance(done: Performance | None, say: Words) -> Section:
                 for each in (*done.bands, done.overall)
             ],
             say(
-                "A small Jeffreys p-value means that the PD is too low. Even right PDs give a p-value below 0.05 in one grade out of 20."
+                "A small Jeffreys p-value means that the PD is too low. Even right PDs give a p-value below "
+                "0.05 in one grade out of 20."
             ),
             [len(done.bands)],
         )
         blocks = [figures, table]
+    if found.other_outcomes:
+        blocks.append(
+            Text(
+                say(
+                    "{count:,} rows have an outcome that is neither bad nor good, and are left out.",
+                    count=found.other_outcomes,
+                )
+            )
+        )
     return Section("performance", say("Performance"), blocks)
 
 
@@ -156,7 +173,8 @@ def monitoring_report(found: Monitoring, say: Words) -> Document:
         ]
     )
     note = say(
-        "A finding needs a change that is both over its limit and beyond chance for samples of these sizes. The limits are woeflow's defaults unless set on the command line."
+        "A finding needs a change that is both over its limit and beyond chance for samples of these sizes. "
+        "The limits are woeflow's defaults unless set on the command line."
     )
     summary = Section(
         "summary",
@@ -172,6 +190,6 @@ def monitoring_report(found: Monitoring, say: Words) -> Document:
     return Document(
         say("Monitoring report"),
         subtitle,
-        [summary, _scores(found, say), _features(found, say), _performance(found.performance, say)],
+        [summary, _scores(found, say), _features(found, say), _performance(found, say)],
         say,
     )

@@ -63,7 +63,8 @@ def score_file(model: Model, source: Path, output: Path, settings: ReadSettings)
     with replacing(output) as scratch:
         write(next(scored), scored, scratch)
     lines = [
-        f"Scored {totals['rows']:,} rows with {model.name} into {output}; {totals['declined']:,} declined at a PD of {model.cutoff:.2%} or more"
+        f"Scored {totals['rows']:,} rows with {model.name} into {output}; {totals['declined']:,} declined at a "
+        f"PD of {model.cutoff:.2%} or more"
     ]
     lines += [f"  Left out ({reason}): {count:,}" for reason, count in applicants.source.dropped.items() if count]
     lines += [f"  Flagged, {flag}: {count:,}" for flag, count in flagged.most_common()]

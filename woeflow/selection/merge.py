@@ -66,7 +66,8 @@ def _redundant(names: list[str], covariance: Floats, forced: set[str], settings:
             and abs(correlation[at, closest]) > settings.max_correlation
         ):
             dropped[name] = (
-                f"correlation {correlation[at, closest]:.2f} with {names[closest]} is above {settings.max_correlation:g}"
+                f"correlation {correlation[at, closest]:.2f} with {names[closest]} is above "
+                f"{settings.max_correlation:g}"
             )
         else:
             kept.append(at)
@@ -118,7 +119,8 @@ def _named(names: Sequence[str], key: str, features: Sequence[str], set_aside: M
         if key == "include" and (column := match_column(name, set_aside)):
             raise WoeflowError(
                 f"merge_features.include names '{column}', which was set aside ({set_aside[column]}). "
-                "Take it off that list or, if it is a feature, list it in data.numeric or data.categorical and in no other role."
+                "Take it off that list or, if it is a feature, list it in data.numeric or data.categorical and "
+                "in no other role."
             )
     return {find_column(name, [*features, *set_aside], f"merge_features.{key}") for name in names}
 
@@ -150,7 +152,8 @@ def decide(
     if not selected:
         best = max(features, key=lambda name: by_iv[name].figure)
         raise WoeflowError(
-            f"No feature survives selection. The strongest is '{best}': {dropped.get(best) or by_iv[best].reason}. Lower woe_iv.threshold, "
+            f"No feature survives selection. The strongest is '{best}': "
+            f"{dropped.get(best) or by_iv[best].reason}. Lower woe_iv.threshold, "
             "loosen merge_features (`how: all` keeps every feature), or name features in merge_features.include."
         )
     decisions = {name: Decision(name, None, None, False, f"set aside: {reason}") for name, reason in set_aside.items()}

@@ -40,7 +40,7 @@ def from_treelite(model: Any) -> Nodes:
 
 
 def from_sklearn(estimators: list[Any], prior_rows: float = 0) -> Nodes:
-    """Classification trees, whose sum is then their mean probability. Each leaf also counts `prior_rows` average rows."""
+    """Classification trees, summing to their mean probability. Each leaf also counts `prior_rows` average rows."""
     trees = [estimator.tree_ for estimator in estimators]
     raw = (
         RawTree(

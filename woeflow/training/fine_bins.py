@@ -54,7 +54,9 @@ def fine_bins(job: Job, name: str, bins: int, min_share: float) -> Bins:
     if settings.is_manual:
         return job.binning.bins[name]
     if isinstance(column, Labels):
-        return job.fit_bins(name, method="width", max_bins=_MOST_LEVELS, rare_share=min(settings.rare_share, 0.002))
+        levels = job.fit_bins(name, method="width", max_bins=_MOST_LEVELS, rare_share=min(settings.rare_share, 0.002))
+        own = job.binning.bins[name]
+        return replace(levels, thin=tuple(slot - own.ordinary + levels.ordinary for slot in own.thin))
     specials = tuple(float(code) for code in settings.special_values if not isinstance(code, str))
     return job.fit_bins(name, method="optimal", cuts=tuple(_fine_cuts(column, job.outcome, specials, bins, min_share)))
 

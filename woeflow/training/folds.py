@@ -20,7 +20,7 @@ def make_folds(draws: Floats, bad: Flags, folds: int, enough_rows: int) -> list[
 
     On a large table two small folds hold out enough, and each model is fitted on nearly all the rows.
     """
-    rarer_class = max(min(np.count_nonzero(bad), np.count_nonzero(~bad)), 1)
+    rarer_class = max(min(int(bad.sum()), int((~bad).sum())), 1)
     enough_share = max(enough_rows / len(draws), _ENOUGH_OF_THE_RARER_CLASS / rarer_class)
     folds = max(folds, int(2 / enough_share))
     fold_of_row = (draws * folds).astype(int)

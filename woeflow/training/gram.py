@@ -5,7 +5,7 @@ from numba import njit
 from woeflow.core.columns import Floats, Ints
 
 
-@njit(nogil=True, cache=True, no_cfunc_wrapper=True)
+@njit(nogil=True, cache=True)
 def add_pairs(slots: Ints, slope: Floats, curvature: Floats, by_slot: Floats, by_pair: Floats) -> None:
     """Sum the rows' slopes by slot, and their curvatures by pair of slots (the lower triangle)."""
     rows, features = slots.shape

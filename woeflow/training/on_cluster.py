@@ -56,7 +56,8 @@ def _train(matrix: Matrix, outcome: Outcome, fit: Callable[..., Any]) -> Any:
     # The settings have already been tried here, in the search, so the fault is the cluster's.
     cause = f" ({type(result.exception()).__name__})" if result.done() else ""
     raise WoeflowError(
-        f"Training on the cluster failed{cause}: a Dask worker was lost, or the workers cannot reach each other. {cluster.CARRY_ON}"
+        f"Training on the cluster failed{cause}: a Dask worker was lost, or the workers cannot reach each "
+        f"other. {cluster.CARRY_ON}"
     )
 
 

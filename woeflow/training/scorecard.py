@@ -28,6 +28,7 @@ from woeflow.training.settings import ModelSettings
 
 _TREND, _BEND, _LEVEL, _APART = range(4)
 _TYPICAL_VARIANCE = np.array([0.05, 0.02, 0.1, 0.3])
+_OWN_LIMITS = ("trend", "max_bins", "min_share", "min_bads", "max_p_value")
 _FINE_BINS = 20
 _TURN_CHI2 = 3.0  # Low, because it applies to an effect that the prior has already cleared of noise.
 _FEWEST_ROWS_PER_BIN = 30
@@ -136,8 +137,11 @@ def _shaped(job: Job, options: Options, min_share: float, fine: Bins, effect: Fl
     if settings.is_manual:
         groups, shape = [[slot] for slot in range(fine.ordinary)], "manual"
     else:
-        trend = settings.trend if fine.feature in job.binning.own_trend else options.shape
-        groups, shape = _grouping(job, fine, effect, Limits(max_bins=options.max_bins, min_share=min_share), trend)
+        own = {
+            key: getattr(settings, key) for key in job.binning.overridden.get(fine.feature, ()) if key in _OWN_LIMITS
+        }
+        limits = Limits.parse({"max_bins": options.max_bins, "min_share": min_share, "trend": options.shape} | own)
+        groups, shape = _grouping(job, fine, effect, limits, limits.trend)
     bins, average = merged(fine, groups)
     trusted = np.flatnonzero(~bins.untrusted)
     ordinary = trusted[trusted < bins.ordinary]

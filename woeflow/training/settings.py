@@ -64,7 +64,8 @@ def check_keys(section: str, given: Collection[str], known: Collection[str], als
 def family_of(name: str, entry: Any) -> str:
     if name == BLEND or not re.fullmatch(r"[A-Za-z0-9_-]+", name):
         raise WoeflowError(
-            f"params.yaml: a model cannot be named '{name}'. Use letters, digits, - and _; `evaluate` makes the {BLEND}."
+            f"params.yaml: a model cannot be named '{name}'. Use letters, digits, - and _; `evaluate` makes the "
+            f"{BLEND}."
         )
     family = str((entry.get("family") if isinstance(entry, Mapping) else None) or name)
     if family not in FAMILIES:

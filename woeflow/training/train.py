@@ -8,10 +8,11 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+import pyarrow.parquet as pq
 from threadpoolctl import threadpool_limits
 
 from woeflow.bins.binning import Binning
-from woeflow.core.columns import Floats, find_column
+from woeflow.core.columns import Floats, find_column, require_columns
 from woeflow.core.errors import WoeflowError
 from woeflow.core.parallel import in_threads, share_out
 from woeflow.core.params import in_params_file
@@ -68,6 +69,8 @@ def _with_declined(job: Job, draws: Floats, inputs: Inputs, train: Sample, setti
         raise WoeflowError(
             "train.reject_inference needs declined applicants. Put their file in data/declined/, or set it to none."
         )
+    for part in declined.parts:
+        require_columns(inputs.selected, pq.read_schema(part).names, "A file in data/declined/")
     rows = np.sort(np.random.default_rng(job.seed).permutation(len(declined))[: settings.max_rows // 2])
     # Only part of the accepted loans are training rows; the declined are scaled to keep their true proportion.
     training_share = len(train) / (len(train) + len(Sample(inputs.samples / "test")))

@@ -80,7 +80,8 @@ def _coefficients(facts: Facts, model: Model) -> Table:
             for each in model.training.coefficients
         ],
         say(
-            "Before calibration, which multiplies them by {slope:.3f}. The bins were chosen on the same rows, so the p-values are on the low side.",
+            "Before calibration, which multiplies them by {slope:.3f}. The bins were chosen on the same rows, "
+            "so the p-values are on the low side.",
             slope=model.training.calibration_slope,
         ),
     )
@@ -143,7 +144,8 @@ def _bands(facts: Facts, score: Floats, chance: Floats) -> Table:
 def section(facts: Facts) -> Section:
     say, scaling = facts.words, facts.champion.scaling
     text = say(
-        "A card's points add up to the score, and the PD follows from that sum. A higher score is safer: {score:g} points mean {odds:g} goods "
+        "A card's points add up to the score, and the PD follows from that sum. A higher score is safer: "
+        "{score:g} points mean {odds:g} goods "
         "to one bad, and every {pdo:g} more double those odds.",
         score=scaling.base_score,
         odds=scaling.base_odds,

@@ -51,7 +51,8 @@ def section(facts: Facts) -> Section:
     blocks: list[Block] = [
         Text(
             say(
-                "A loan is bad where {target} is {bad}. The rows were split before anything was learned: bins, features, settings, "
+                "A loan is bad where {target} is {bad}. The rows were split before anything was learned: bins, "
+                "features, settings, "
                 "calibration, cutoffs and the champion all come from the training rows alone.",
                 target=origin.target.name,
                 bad=say.listing(list(origin.target.bad)),

@@ -121,8 +121,10 @@ def section(facts: Facts) -> Section:
             "fairness", say("Fairness"), [Text(say("No fairness check was done: data.protected names no column."))]
         )
     text = say(
-        "Protected columns are never model inputs, but other features can stand in for them. The adverse impact ratio is a group's approval "
-        "rate, at the champion's cutoff on the test rows, over the highest rate of a large group. Groups of fewer than {rows} rows are not shown.",
+        "Protected columns are never model inputs, but other features can stand in for them. The adverse "
+        "impact ratio is a group's approval "
+        "rate, at the champion's cutoff on the test rows, over the highest rate of a large group. Groups of "
+        "fewer than {rows} rows are not shown.",
         rows=FEWEST_ROWS_PER_GROUP,
     )
     parts = [

@@ -77,7 +77,8 @@ def _panel(facts: Facts, bins: Bins) -> Panel:
 def section(facts: Facts) -> Section:
     say = facts.words
     text = say(
-        "WOE is ln(share of bads / share of goods), so a higher WOE is riskier. A bin includes its right edge. The test rows should repeat the pattern of the training rows."
+        "WOE is ln(share of bads / share of goods), so a higher WOE is riskier. A bin includes its right edge. "
+        "The test rows should repeat the pattern of the training rows."
     )
     blocks: list[Block] = [Text(text), *(_panel(facts, facts.binning.bins[each.feature]) for each in facts.selected)]
     return Section("features", say("Features"), blocks)

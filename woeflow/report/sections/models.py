@@ -47,7 +47,8 @@ def _leaderboard(facts: Facts, sample: str) -> Table:
         ],
         [row(name, model) for name, model in facts.results.models.items()],
         say(
-            "Intervals and paired tests are DeLong's. A p-value below 0.05 means that the difference from the champion is more than chance."
+            "Intervals and paired tests are DeLong's. A p-value below 0.05 means that the difference from the "
+            "champion is more than chance."
         ),
         strong_rows=[0],
     )
@@ -103,7 +104,8 @@ def _gaps(facts: Facts) -> Table:
         ],
         rows,
         say(
-            "Trees remember their training rows, so their gap is wide by nature. What counts is that validation and test agree."
+            "Trees remember their training rows, so their gap is wide by nature. What counts is that "
+            "validation and test agree."
         ),
         strong_rows=[0],
     )
@@ -120,7 +122,8 @@ def _how_made(facts: Facts) -> Table:
     fitted_on, rows = facts.champion.training.rows, facts.summary.samples["train"].rows
     notes = [
         say(
-            "Models were fitted on a sample of {cap:,} of the {rows:,} training rows (train.max_rows). Metrics use them all.",
+            "Models were fitted on a sample of {cap:,} of the {rows:,} training rows (train.max_rows). Metrics "
+            "use them all.",
             cap=fitted_on,
             rows=rows,
         )
@@ -209,7 +212,8 @@ def _findings(facts: Facts) -> list[Finding]:
     )
     if as_validated == "green" and limits.light("auc_gap", train - test) != "green":
         text = say(
-            "The champion's training AUC of {train:.3f} overstates it. Quote the test AUC of {test:.3f}, which validation bears out.",
+            "The champion's training AUC of {train:.3f} overstates it. Quote the test AUC of {test:.3f}, which "
+            "validation bears out.",
             train=train,
             test=test,
         )
@@ -220,7 +224,8 @@ def _findings(facts: Facts) -> list[Finding]:
 def section(facts: Facts) -> Section:
     say = facts.words
     text = say(
-        "The champion has the best AUC on training rows held out from its fitting; the test rows play no part in the choice. "
+        "The champion has the best AUC on training rows held out from its fitting; the test rows play no part "
+        "in the choice. "
         "Bins are found again within each fold, so that validation does not flatter the models that use them."
     )
     measured = [sample for sample in facts.held_back if sample in facts.results.models[facts.results.champion].samples]

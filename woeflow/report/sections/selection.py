@@ -49,12 +49,13 @@ def section(facts: Facts) -> Section:
         (each for each in facts.decisions if each.iv is not None), key=lambda each: (not each.selected, -(each.iv or 0))
     )
     text = say(
-        "{kept:,} of {count:,} features are kept. Information value (IV) measures how well a feature parts goods from bads on its own; "
+        "{kept:,} of {count:,} features are kept. Information value (IV) measures how well a feature parts "
+        "goods from bads on its own; "
         "a random forest's importance also sees what it adds beside the others.",
         kept=len(facts.selected),
         count=len(judged),
     )
-    rows, cap = facts.summary.samples["train"].rows, facts.params["rf_select"].get("max_rows", 100_000)
+    rows, cap = facts.summary.samples["train"].rows, (facts.params["rf_select"] or {}).get("max_rows", 100_000)
     table = Table(
         "",
         [
@@ -86,7 +87,8 @@ def section(facts: Facts) -> Section:
         Finding(
             "red" if each.selected else "amber",
             say(
-                "{name} predicts too well to be true, and is a likely leak. Check that it is known when a loan is decided.",
+                "{name} predicts too well to be true, and is a likely leak. Check that it is known when a loan "
+                "is decided.",
                 name=each.feature,
             ),
         )

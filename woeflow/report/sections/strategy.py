@@ -73,8 +73,10 @@ def section(facts: Facts) -> Section:
         strong_rows=[at for at, (_, note) in enumerate(cutoffs) if note],
     )
     text = say(
-        "With a gain of {gain:g} per good loan and a loss of {loss:g} per bad one (report.gain_per_good and report.loss_per_bad), a loan "
-        "breaks even at a PD of {pd:.1%}. The figures hold for applicants like those in the table, who were all once approved.",
+        "With a gain of {gain:g} per good loan and a loss of {loss:g} per bad one (report.gain_per_good and "
+        "report.loss_per_bad), a loan "
+        "breaks even at a PD of {pd:.1%}. The figures hold for applicants like those in the table, who were "
+        "all once approved.",
         gain=gain,
         loss=loss,
         pd=break_even,

@@ -59,8 +59,10 @@ def section(facts: Facts, others: Sequence[Section]) -> Section:
         ),
         Text(
             say(
-                "Of {count} models, {champion} ranks risk best in validation. On loans that it never saw, it scores a bad loan as riskier than a "
-                "good one {auc:.0%} of the time. At its cutoff it approves {approved:.0%} of them, and the bad rate falls from {before:.1%} to {after:.1%}.",
+                "Of {count} models, {champion} ranks risk best in validation. On loans that it never saw, it "
+                "scores a bad loan as riskier than a "
+                "good one {auc:.0%} of the time. At its cutoff it approves {approved:.0%} of them, and the bad "
+                "rate falls from {before:.1%} to {after:.1%}.",
                 count=len(facts.models),
                 champion=say("{name} ({what})", name=champion.name, what=what) if what else champion.name,
                 auc=test["auc"],

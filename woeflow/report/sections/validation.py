@@ -47,7 +47,8 @@ def _grade_table(facts: Facts, sample: str, grades: Groups, whole: Groups) -> Ta
         ],
         [*rows, row(say("All"), None, None, whole, 0)],
         say(
-            "A small Jeffreys p-value means that the PD is too low. Even right PDs give a p-value below 0.05 in one grade out of 20."
+            "A small Jeffreys p-value means that the PD is too low. Even right PDs give a p-value below 0.05 "
+            "in one grade out of 20."
         ),
         [len(rows)],
     )
@@ -150,7 +151,8 @@ def _limits(facts: Facts) -> Table:
             for key, pair in limits
         ],
         say(
-            "No regulator sets these limits; change them under report.limits. A PSI that samples of this size reach by chance stays OK."
+            "No regulator sets these limits; change them under report.limits. A PSI that samples of this size "
+            "reach by chance stays OK."
         ),
     )
 
@@ -165,13 +167,15 @@ def section(facts: Facts) -> Section:
         blocks.append(
             Text(
                 say(
-                    "The PDs are shifted to train.population_bad_rate, so bads are weighted to that rate here, in the strategy and in the score bands."
+                    "The PDs are shifted to train.population_bad_rate, so bads are weighted to that rate here, "
+                    "in the strategy and in the score bands."
                 )
             )
         )
     if "oot" not in facts.samples:
         missing = say(
-            "No out-of-time test was done, so nothing shows that the model holds up on later loans. Set data.date and split.oot_from."
+            "No out-of-time test was done, so nothing shows that the model holds up on later loans. Set "
+            "data.date and split.oot_from."
         )
         blocks.append(Text(missing))
         findings.append(Finding("amber", missing))

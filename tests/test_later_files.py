@@ -1,0 +1,82 @@
+"""A later file, stored or spelt otherwise than the training table, scores alike or says why it cannot."""
+
+import json
+from decimal import Decimal
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from tests.support import make_loans, run_in, woeflow
+from woeflow import WoeEncoder, load_model
+
+LOANS = (
+    make_loans(2000)
+    .assign(
+        ratio=lambda table: np.array([0.2, 0.35, 0.57, 0.7, 0.95])[table["arrears"].clip(upper=4)],
+        usage=lambda table: (table["usage"] * 2.2).round(3),
+        bad=lambda table: table["bad"].map({1: "Charged Off", 0: "Fully Paid"}),
+    )
+    .drop(columns="arrears")
+)
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("later")
+    changes = {"data.bad_label": "Charged Off", "data.id": "loan_id", "models": {"logistic": {}}}
+    run_in(folder, LOANS, changes | {"bin.overrides": [{"feature": "ratio", "cuts": [0.2, 0.35, 0.57]}]})
+    return folder / "models/logistic"
+
+
+def score(model, file):
+    status, _ = woeflow("score", file, "-o", file.with_name("out.csv"), "--model", model)
+    return status or pd.read_csv(file.with_name("out.csv"))
+
+
+@pytest.mark.parametrize(
+    "stored", [lambda x: x.astype("float32"), lambda x: x.map(lambda value: Decimal(f"{value:.2f}"))]
+)
+def test_32_bit_and_decimal_values_on_a_cut_stay_on_it(model, tmp_path, stored):
+    later, expected = LOANS.assign(ratio=stored(LOANS["ratio"])), load_model(model).score(LOANS)["score"].tolist()
+    later.to_parquet(tmp_path / "later.parquet")
+    assert score(model, tmp_path / "later.parquet")["score"].tolist() == expected
+    assert load_model(model).score(later)["score"].tolist() == expected
+
+
+def test_bins_from_32_bit_values_hold_the_same_decimals():
+    X = pd.DataFrame({"x": np.repeat([0.1, 0.2, 0.3], 100)})
+    encoder = WoeEncoder("distinct").fit(X.astype("float32"), np.arange(300) % 100 < np.repeat([10, 20, 40], 100))
+    assert encoder.transform(X).equals(encoder.transform(X.astype("float32")))
+
+
+def test_a_percentage_whose_scale_is_unclear_is_flagged(model):
+    assert load_model(model).score(LOANS[:1].assign(usage="85%"))["flags"][0] == "usage: unreadable value"
+    assert (
+        load_model(model)
+        .score(LOANS[:1].assign(ratio="35%"))
+        .equals(load_model(model).score(LOANS[:1].assign(ratio=0.35)))
+    )
+
+
+def test_an_ambiguous_amount_between_semicolons_is_not_guessed(model, tmp_path):
+    LOANS[:6].assign(income="25.000", usage=1, ratio=1, noise=0).to_csv(tmp_path / "later.csv", sep=";", index=False)
+    assert "--decimal" in score(model, tmp_path / "later.csv")
+
+
+def test_a_total_and_a_footnote_are_no_applicants(model, tmp_path):
+    LOANS[:30].to_excel(tmp_path / "later.xlsx", index=False)
+    book = openpyxl.load_workbook(tmp_path / "later.xlsx")
+    for row in (["Total", 99], [], ["Source: core banking system"]):
+        book.active.append(row)
+    book.save(tmp_path / "later.xlsx")
+    assert score(model, tmp_path / "later.xlsx")["loan_id"].tolist() == LOANS["loan_id"][:30].tolist()
+
+
+def test_a_respelt_bad_label_is_not_taken_for_a_batch_without_bads(model, tmp_path):
+    LOANS.replace("Charged Off", "Charged-Off").to_csv(tmp_path / "later.csv", index=False)
+    _, output = woeflow("monitor", tmp_path / "later.csv", "--model", model, "-o", tmp_path)
+    found = json.loads((tmp_path / "monitor.json").read_text())
+    assert (found["status"], found["performance"]) == ("amber", None) and "spelling" in output
+    assert found["other_outcomes"] == (LOANS["bad"] == "Charged Off").sum()
