@@ -1,18 +1,24 @@
-"""Whole cold runs on large tables, and what the caps on rows cost: `make bench-scale`. It takes about an hour."""
+"""Whole cold runs on large tables, and what the caps on rows cost: `make bench-scale`."""
 
 import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from benchmarks.projects import scratch, whole_run, write_table
+import yaml
+
+from benchmarks.projects import init, scratch, whole_run, write_table
 from benchmarks.timing import run, show
+from woeflow.core.params import parse_yaml
 
 SIZES = ((100_000, 100), (1_000_000, 100), (10_000_000, 50), (50_000, 200), (50_000, 2_000))
-CAPS_LIFTED_AT = (3_000_000, 30)
+CAPS_LIFTED_AT = (3_000_000, 20)
 
 
-def test_aucs(project: Path) -> dict[str, float]:
+def test_aucs(project: Path, params: dict[str, Any]) -> dict[str, float]:
+    (project / "params.yaml").write_text(yaml.safe_dump(params, sort_keys=False))
+    run(["dvc", "repro", "evaluate"], project)
     return {
         file.stem: json.loads(file.read_text())["test"]["auc"]
         for file in sorted((project / "reports/metrics").iterdir())
@@ -30,11 +36,12 @@ def whole_runs(sizes: list[tuple[int, ...]]) -> Iterator[tuple[str, ...]]:
 def cost_of_caps() -> Iterator[tuple[str, ...]]:
     with scratch() as folder:
         project = folder / "project"
-        whole_run(project, write_table(folder / "loans", *CAPS_LIFTED_AT))
-        capped, params = test_aucs(project), project / "params.yaml"
-        params.write_text(params.read_text().replace("_rows: 100000", "_rows: 100000000"))
-        run(["dvc", "repro", "evaluate"], project)
-        for name, whole in test_aucs(project).items():
+        init(project, write_table(folder / "loans", *CAPS_LIFTED_AT))
+        params = parse_yaml((project / "params.yaml").read_bytes())
+        params["models"] = {name: {} for name in ("logistic", "scorecard", "lightgbm")}
+        capped = test_aucs(project, params)
+        params["rf_select"]["max_rows"] = params["train"]["max_rows"] = params["train"]["validation_rows"] = 10**9
+        for name, whole in test_aucs(project, params).items():
             yield name, f"{capped[name]:.4f}", f"{whole:.4f}", f"{whole - capped[name]:.4f}"
 
 

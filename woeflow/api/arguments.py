@@ -20,7 +20,12 @@ def named_values(frame: pd.DataFrame, wanted: Iterable[str] | None = None) -> di
         names = list(map(str, labels))
         repeated = dict.fromkeys(name for name in names if names.count(name) > 1)
         raise WoeflowError(f"The table has duplicate column names: {listing(repeated)}. Give each column its own name.")
-    return {name: values_of(frame[label_of[name]]) for name in (label_of if wanted is None else wanted)}
+    wanted = list(label_of if wanted is None else wanted)
+    if 2 * len(wanted) < len(labels):
+        return {name: values_of(frame[label_of[name]]) for name in wanted}
+    # In order, which spares pandas a look-up for each; on plain labels, which it reads faster than Arrow's.
+    every = dict(zip(label_of, frame.set_axis(range(len(labels)), axis=1).items(), strict=True))
+    return {name: values_of(every[name][1]) for name in wanted}
 
 
 def _paired(given: Any, frame: pd.DataFrame, name: str, by_label: bool) -> Any:
