@@ -45,6 +45,7 @@ def python_calls(table: Path, project: Path) -> dict[str, Cost]:
 
 
 def costs_of(kind: str, rows: int) -> dict[str, Cost]:
+    rows *= 2 if kind == "0.2% bad" else 1  # Or the smaller table would have too few bads to train on.
     with scratch() as folder:
         table, project = (
             write_table(folder / ("loans.xlsx" if kind == "Excel" else "loans.csv"), rows, COLUMNS, **KINDS[kind]),

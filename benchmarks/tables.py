@@ -40,6 +40,8 @@ def loans(
             )[at % 5]
             values = pd.Series(numbers)
         risk += effect * (signal - signal.mean())
-        table[f"x{at}"] = values.mask(rng.random(rows) < blank_rate) if at % 3 == 0 or blank_rate > 0.5 else values
+        table[f"x{at}"] = (
+            values.mask(rng.random(rows) < blank_rate) if at % 3 == 0 or (blank_rate > 0.5 and at > 2) else values
+        )
     risk += rng.logistic(size=rows)
     return pd.DataFrame(table), pd.Series((risk > np.quantile(risk, 1 - bad_rate)).astype(int), name="bad")

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from woeflow.training import boosting
 from woeflow.training.convert import checked, from_treelite
 from woeflow.training.job import Fitted, Job
+from woeflow.training.stepped import Stepped
 from woeflow.training.tree_fit import BoosterOptions, Family, Grown, Plot, fit_trees
 
 Options = BoosterOptions
@@ -28,7 +29,9 @@ def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
     booster = HistGradientBoostingClassifier(
         **{"random_state": plot.seed, "monotonic_cst": plot.directions} | stopping | settings
     )
-    (matrix, outcome), (held_matrix, held_outcome) = plot.fitted, plot.held_out
+    # Its own binning is very slow with weights, and is skipped for columns that have few values.
+    stepped, outcome, held_outcome = Stepped.of(plot.fitted.matrix), plot.fitted.outcome, plot.held_out.outcome
+    matrix, held_matrix = stepped.matrix, Stepped.steps_of(plot.held_out.matrix, stepped.edges)
     watched = {"X_val": held_matrix, "y_val": held_outcome.bad, "sample_weight_val": held_outcome.effective_weights}
     with threadpool_limits(plot.threads, "openmp"):
         booster.fit(
@@ -38,7 +41,7 @@ def _grow(plot: Plot, settings: dict[str, Any]) -> Grown:
             **(watched if plot.patience else {}),
         )
         nodes = checked(from_treelite(treelite.sklearn.import_model(booster)), booster.decision_function, held_matrix)
-    return Grown(nodes, -booster.validation_score_[1:] if plot.patience else None)
+    return Grown(stepped.on_raw_values(nodes), -booster.validation_score_[1:] if plot.patience else None)
 
 
 def fit(job: Job, options: Options) -> Fitted:
@@ -46,7 +49,7 @@ def fit(job: Job, options: Options) -> Fitted:
         "max_iter": boosting.MOST_ROUNDS,
         "max_features": 0.3,
         "l2_regularization": 5.0,
-        "max_bins": 127,
+        "max_bins": 130,
     }
     known = set(HistGradientBoostingClassifier().get_params()) - _NOT_SETTINGS
 

@@ -1,4 +1,4 @@
-"""Fitting scikit-learn's exact trees on a few steps of each column, which they sort twice as fast."""
+"""Fitting scikit-learn's trees on a few steps of each column, which they sort twice as fast."""
 
 from dataclasses import dataclass
 
@@ -19,15 +19,21 @@ class Stepped:
 
     @classmethod
     def of(cls, matrix: Matrix) -> "Stepped":
-        steps, edges = np.empty(matrix.shape, np.float32, "F"), np.full((matrix.shape[1], _STEPS + 1), 3e38, np.float32)
+        edges = np.full((matrix.shape[1], _STEPS + 1), 3e38, np.float32)
         for at, column in enumerate(matrix.T):
             values = np.sort(column[:: 1 + len(column) // _ROWS_FOR_EDGES])
             values = values[: values.searchsorted(np.nan)]
             own = np.unique(values)
             own = own if len(own) <= _STEPS else np.unique(values[np.arange(_STEPS) * len(values) // _STEPS])
             edges[at, : len(own)] = own
-            steps[:, at] = np.where(np.isnan(column), np.nan, own.searchsorted(column))
-        return cls(steps, edges)
+        return cls(cls.steps_of(matrix, edges), edges)
+
+    @staticmethod
+    def steps_of(matrix: Matrix, edges: Matrix) -> Matrix:
+        steps = np.empty(matrix.shape, np.float32, "F")
+        for at, column in enumerate(matrix.T):
+            steps[:, at] = np.where(np.isnan(column), np.nan, edges[at].searchsorted(column))
+        return steps
 
     def on_raw_values(self, nodes: Nodes) -> Nodes:
         """Trees that were grown on the steps, with thresholds that make the same splits of the values."""
