@@ -122,6 +122,30 @@ def test_a_cluster_gives_the_same_bins_and_scores_even_when_a_worker_is_killed(l
         )
 
 
+def test_losing_a_worker_while_a_booster_trains_is_one_clear_error(tmp_path):
+    train = (
+        "from stages import run; from tests.support import make_loans; from woeflow.core.outcome import Outcome;"
+        "from woeflow.training.on_cluster import train_xgboost; loans = make_loans(2000);"
+        "run(lambda: train_xgboost(loans[['age']].to_numpy('f4'), Outcome(loans['bad'].to_numpy(bool)), {}, 10**7))"
+    )
+    with cluster(tmp_path) as (address, client, workers):
+        options = {"cwd": tmp_path, "env": environment(on_cluster(address)), "stderr": subprocess.PIPE, "text": True}
+        training = subprocess.Popen(["python", "-c", train], **options)
+        try:
+            wait_for(
+                lambda: all(
+                    any("dispatched_train" in key or "fn" in key for key in map(str, keys))
+                    for keys in client.processing().values()
+                )
+            )
+            os.killpg(workers[0].pid, signal.SIGKILL)
+            message = training.communicate(timeout=60)[1]
+        finally:
+            training.kill()
+    assert training.returncode == 1
+    assert "a Dask worker was lost" in message and "Traceback" not in message
+
+
 def test_an_unreachable_scheduler_is_one_clear_error(local):
     output = shell(
         local[0], "python", "-m", "stages.bin", env=on_cluster(f"tcp://127.0.0.1:{free_port()}"), check=False

@@ -79,6 +79,9 @@ def test_experiments_run_and_no_borrower_reaches_git(origin):
 
 
 def test_two_branches_that_changed_different_parameters_merge(origin):
+    with params_of(origin) as params:  # So that both branches start from one spelling of the file.
+        params["report"]["gain_per_good"] = 2
+    commit(origin)
     start = shell(origin, "git", "rev-parse", "HEAD").strip()
     for branch, section, key, value in (("cutoff", "train", "cutoff", 0.4), ("title", "report", "title", "Merged")):
         shell(origin, "git", "switch", "--create", branch, start)

@@ -64,12 +64,9 @@ def test_from_install_to_scores_outside_the_checkout(repository, tmp_path, sourc
     with params_of(folder) as params:
         params["models"] = {"logistic": {}}
     shell(folder, "dvc", "repro")
-    assert (
-        json.loads(shell(folder, "dvc", "metrics", "diff", "--json").splitlines()[0])["reports/metrics/logistic.json"][
-            "test.auc"
-        ]["new"]
-        > 0.7
-    )
+    changes = json.loads(shell(folder, "dvc", "metrics", "diff", "--json").splitlines()[0])
+    # The formula that made these loans has an AUC of 0.69 on the same test rows.
+    assert changes["reports/metrics/logistic.json"]["test.auc"]["new"] == pytest.approx(0.69, abs=0.05)
     shell(folder, tmp_path / "site/bin/woeflow", "score", "../export.csv", "-o", "scored.csv", env=installed)
     assert pd.read_csv(folder / "scored.csv")["loan_id"].tolist() == make_loans(1200)["loan_id"].tolist()
 
