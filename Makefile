@@ -6,14 +6,17 @@ IN_VENV = PATH="$(CURDIR)/.venv/bin:$$PATH" DVC_NO_ANALYTICS=1
 repro: .venv/.installed
 	$(IN_VENV) dvc repro
 
-.venv/.installed: requirements.txt pyproject.toml
+.venv/.installed: requirements.txt
 	@test -n "$(PYTHON)" || { echo "woeflow needs Python 3.11, 3.12 or 3.13. Install one, or run: make PYTHON=/path/to/python"; exit 1; }
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet --no-deps -r requirements.txt -e .
+	.venv/bin/python -m pip install --quiet -r requirements.txt $(CHECKOUT)
 	touch $@
 
 # The rest is for developing woeflow itself; `woeflow init` leaves it out.
-.PHONY: test test-servers lint pins bench bench-binning bench-accuracy bench-pipeline bench-scale bench-corners
+CHECKOUT = --no-deps -e .
+.venv/.installed: pyproject.toml
+
+.PHONY: test test-servers lint messages pins bench bench-binning bench-card bench-accuracy bench-pipeline bench-scale bench-corners
 
 test: .venv/.dev-installed
 	$(IN_VENV) pytest -q -n 2 --dist loadfile
@@ -25,6 +28,12 @@ lint: .venv/.dev-installed
 	$(IN_VENV) ruff check .
 	$(IN_VENV) ruff format --check .
 	$(IN_VENV) mypy
+	$(IN_VENV) lint-imports --no-cache
+
+# Brings the translators' files up to the messages in the code.
+messages: .venv/.dev-installed
+	$(IN_VENV) pybabel --quiet extract --ignore-dirs '.*' --no-default-keywords -k say -k code --no-location --sort-output -w 120 -o .venv/messages.pot woeflow
+	$(IN_VENV) pybabel --quiet update --no-fuzzy-matching --ignore-obsolete --omit-header -w 120 -l zh -i .venv/messages.pot -o woeflow/locale/zh.po
 
 .venv/.dev-installed: .venv/.installed requirements-dev.txt
 	.venv/bin/python -m pip install --quiet --no-deps -r requirements-dev.txt
@@ -39,12 +48,12 @@ pins:
 BENCH = .venv-bench/bin/python -m benchmarks
 .venv-bench/.installed: requirements.txt benchmarks/peers.in
 	test -x .venv-bench/bin/python || $(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/python -m pip install --quiet -r requirements.txt -r benchmarks/peers.in
+	.venv-bench/bin/python -m pip install --quiet -r requirements.txt -r benchmarks/peers.in -e .
 	touch $@
 
-bench: bench-binning bench-pipeline bench-corners
+bench: bench-binning bench-card bench-pipeline bench-corners
 
-bench-binning bench-pipeline bench-scale bench-corners: .venv-bench/.installed
+bench-binning bench-card bench-pipeline bench-scale bench-corners: .venv-bench/.installed
 	$(BENCH).$(@:bench-%=%)
 
 bench-accuracy: .venv-bench/.installed

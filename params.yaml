@@ -74,8 +74,8 @@ scaling:  # From PD to score
   base_odds: 30  # Goods to one bad at the base score
   pdo: 20  # Points that double the odds
 
-models:  # One stage each. Other keys go to the model's library; what is left unset adapts to the table
-  logistic:  # Points card: scikit-learn's LogisticRegression on WOE
+models:  # One stage each. Other keys go to the model's library; `family: "module:Class"` compares any classifier
+  logistic:  # Points card: logistic regression on WOE
     stepwise: false  # Keep only features that are significant beside the others
   scorecard:  # Points card with jointly fitted points and its own cuts
     max_bins: 10  # The most ordinary bins for a feature

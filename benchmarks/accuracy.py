@@ -18,8 +18,8 @@ from benchmarks.peer_models import LIBRARY_DEFAULTS, optbinning_card, tuned_ligh
 from benchmarks.real_data import show_iv, show_reject_inference
 from benchmarks.timing import show
 from woeflow import load_model
-from woeflow.core.outcome import Outcome
-from woeflow.evaluation.ranking import Ranking, delong_error
+from woeflow.dataset.outcome import Outcome
+from woeflow.metrics.ranking import Ranking, delong_error
 
 SPLITS = 3
 

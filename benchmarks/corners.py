@@ -11,7 +11,7 @@ from typing import Any
 import woeflow
 from benchmarks.projects import WOEFLOW, init, scratch, stage, write_table
 from benchmarks.timing import Cost, run, seconds, show
-from woeflow.training.settings import FAMILIES
+from woeflow.training.families import FAMILIES
 
 ROWS, COLUMNS = 100_000, 20
 KINDS: dict[str, dict[str, Any]] = {
@@ -35,6 +35,7 @@ def python_calls(table: Path, project: Path) -> dict[str, Cost]:
         "WoeEncoder.fit": lambda: encoder.fit(X, y, weights),
         "WoeEncoder.transform": lambda: encoder.transform(X),
         "WoeEncoder.plot": lambda: encoder.plot("x9"),
+        "Scorecard.fit": lambda: woeflow.Scorecard().fit(X, y, weights),
         "select_by_iv": lambda: woeflow.select_by_iv(X, y, weights),
         "select_by_forest": lambda: woeflow.select_by_forest(X, y, weights),
         "merge_features": lambda: woeflow.merge_features(X, y, *selections, weights, how="all", max_vif=5),

@@ -5,10 +5,14 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
+import yaml
+
+from benchmarks.card import fit_optbinning_card
 from benchmarks.projects import WOEFLOW, init, scratch, stage, whole_run, write_table
 from benchmarks.tables import loans
 from benchmarks.timing import ROOT, run, seconds, show
 from woeflow import load_model
+from woeflow.pipeline.params import parse_yaml
 
 PLAIN = (sys.executable, ROOT / "benchmarks/plain_script.py")
 Row = tuple[str, str, str, str]
@@ -47,7 +51,9 @@ def on_a_long_file(folder: Path) -> Iterator[Row]:
     yield row(
         "`prepare`, CSV of 1,000,000 x 50", stage(project, "prepare").seconds, "`read_csv` and `to_parquet`", bare
     )
-    run(["dvc", "repro", "train_models@logistic"], project)
+    params = parse_yaml((project / "params.yaml").read_bytes()) | {"models": {"logistic": {}}}
+    (project / "params.yaml").write_text(yaml.safe_dump(params))
+    run(["dvc", "repro", "evaluate"], project)
     score = [*WOEFLOW, "score", "--model", project / "models/logistic", "-o", folder / "scored.csv"]
     cost, shorter = run([*score, table]), run([*score, write_table(folder / "short.csv", 400_000, 50)])
     memory = f"{cost.peak_gib:.2f} GiB; {shorter.peak_gib:.2f} GiB on 400,000 rows"
@@ -56,16 +62,9 @@ def on_a_long_file(folder: Path) -> Iterator[Row]:
 
 
 def one_applicant(project: Path) -> Row:
-    from optbinning import BinningProcess, Scorecard
-    from sklearn.linear_model import LogisticRegression
-
     ours, (X, y) = load_model(project / "models/logistic"), loans(20_000, 50)
     X = X[ours.features]
-    process = BinningProcess(ours.features, categorical_variables=list(X.select_dtypes(exclude="number")))
-    scaling = {"pdo": 20, "odds": 30, "scorecard_points": 600}
-    theirs = Scorecard(process, LogisticRegression(), scaling_method="pdo_odds", scaling_method_params=scaling).fit(
-        X, y
-    )
+    theirs = fit_optbinning_card(X, y)
     one = X[:1].copy()
     task = f"One applicant, {len(ours.features)} features"
     return row(

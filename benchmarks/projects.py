@@ -41,7 +41,7 @@ def init(folder: Path, table: Path | None = None) -> Cost:
 
 
 def whole_run(folder: Path, table: Path | None = None) -> Cost:
-    """`woeflow init` and the first `dvc repro`, which compiles the numba loops."""
+    """`woeflow init` and the first `dvc repro`."""
     costs = init(folder, table), run(["dvc", "repro"], folder)
     return Cost(sum(cost.seconds for cost in costs), max(cost.peak_gib for cost in costs))
 

@@ -10,7 +10,7 @@ import yaml
 
 from benchmarks.projects import init, scratch, whole_run, write_table
 from benchmarks.timing import run, show
-from woeflow.core.params import parse_yaml
+from woeflow.pipeline.params import parse_yaml
 
 SIZES = ((100_000, 100), (1_000_000, 100), (10_000_000, 50), (50_000, 200), (50_000, 2_000))
 CAPS_LIFTED_AT = (3_000_000, 20)

@@ -1,31 +1,32 @@
-"""Merge the two selections into the list of features that the models get."""
+"""Merge the two selections, and give each model its features and their bins."""
 
-from dataclasses import asdict
-
-from stages import run
-from woeflow.bins.binning import Binning
-from woeflow.core import paths
-from woeflow.core.errors import listing
-from woeflow.core.files import load, save, write_csv
-from woeflow.core.params import load_params
-from woeflow.core.samples import Sample
-from woeflow.core.schema import Schema
-from woeflow.selection.merge import MergeSettings, TrainingRows, decide
+from woeflow._utils.errors import listing
+from woeflow._utils.files import load, save, write_csv
+from woeflow.binning.table import Binning
+from woeflow.dataset.schema import Schema
+from woeflow.io.samples import ParquetSample
+from woeflow.pipeline import paths
+from woeflow.pipeline.fitted import save_inputs
+from woeflow.pipeline.params import load_params
+from woeflow.pipeline.stage import run
+from woeflow.selection.merge import decide
+from woeflow.selection.settings import MergeSettings
 from woeflow.selection.verdict import FEATURE_COLUMNS, Decision, Verdicts
+from woeflow.training.inputs import inputs_by_model
 
 
 def main() -> None:
-    settings = load_params().section("merge_features", MergeSettings)
-    schema, binning, train = load(paths.SCHEMA, Schema), load(paths.BINS, Binning), Sample(paths.TRAIN)
+    params = load_params()
+    settings = params.section("merge_features", MergeSettings)
+    schema, binning, train = load(paths.SCHEMA, Schema), load(paths.BINS, Binning), ParquetSample(paths.TRAIN)
     by_iv, by_forest = load(paths.IV_VERDICTS, Verdicts), load(paths.FOREST_VERDICTS, Verdicts)
-    rows = TrainingRows(train.each_column, lambda: train.outcome, train.dates)
-    by_name = decide(by_iv, by_forest, binning.bins, binning.pure_bins, rows, settings, schema.set_aside)
+    by_name = decide(train, binning, by_iv, by_forest, settings, schema.set_aside)
     decisions = [by_name[name] for name in schema.columns]
-    # The models depend on the names alone, so a new threshold that keeps the same features retrains nothing.
     selected = [decision.feature for decision in decisions if decision.selected]
+    save_inputs(inputs_by_model(params.models, selected, schema, binning, train), params.models)
     save(paths.SELECTED, selected, list[str])
     save(paths.DECISIONS, decisions, list[Decision])
-    write_csv(paths.REPORTS / "features.csv", FEATURE_COLUMNS, map(asdict, decisions))
+    write_csv(paths.REPORTS / "features.csv", FEATURE_COLUMNS, [decision.row() for decision in decisions])
     print(f"Selected {len(selected):,} of {len(by_iv):,} features: {listing(selected)}")
     for decision in decisions:
         if decision.likely_leak:

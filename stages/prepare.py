@@ -1,12 +1,12 @@
 """Read and type the table, split its rows, and set aside the columns that cannot be features."""
 
-from stages import run
-from woeflow.core import paths
-from woeflow.core.files import replacing, save
-from woeflow.core.params import load_params
-from woeflow.data.prepare import describe, prepare
-from woeflow.data.settings import DataSettings
-from woeflow.data.split import SplitSettings
+from woeflow._utils.files import replacing, save
+from woeflow.io.prepare import describe, prepare
+from woeflow.io.settings import DataSettings
+from woeflow.io.split import SplitSettings
+from woeflow.pipeline import paths
+from woeflow.pipeline.params import load_params
+from woeflow.pipeline.stage import run
 
 
 def main() -> None:
@@ -21,4 +21,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    run(main, without=())
+    run(main)

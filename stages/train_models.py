@@ -2,38 +2,41 @@
 
 import sys
 
-from stages import do_without, run
-from woeflow.bins.binning import Binning
-from woeflow.core import paths
-from woeflow.core.files import load
-from woeflow.core.params import load_params
-from woeflow.core.schema import Schema
+from woeflow._utils import cluster
+from woeflow._utils.errors import WoeflowError
+from woeflow.io.samples import scored_samples
+from woeflow.models.additive import Card
 from woeflow.models.scaling import Scaling
-from woeflow.models.storage import save_model
-from woeflow.training.settings import TrainSettings, family_of
-from woeflow.training.train import Inputs, train_model
+from woeflow.pipeline import paths
+from woeflow.pipeline.fitted import load_declined, load_inputs, save_fitted
+from woeflow.pipeline.params import load_params
+from woeflow.pipeline.stage import run
+from woeflow.training.fit import FitSettings, fit_model, no_points
+from woeflow.training.predictions import Predictions, predict
+from woeflow.training.settings import TrainSettings
 
 
 def main(name: str) -> None:
-    params = load_params()
-    settings, scaling = params.section("train", TrainSettings), params.section("scaling", Scaling)
-    inputs = Inputs(
-        paths.SAMPLES, load(paths.SCHEMA, Schema), load(paths.BINS, Binning), load(paths.SELECTED, list[str])
+    params, inputs, samples = load_params(), load_inputs(name), scored_samples(paths.SAMPLES)
+    settings = FitSettings(
+        name=name,
+        options=params.models[name],
+        train=params.section("train", TrainSettings),
+        scaling=params.section("scaling", Scaling),
+        seed=params.seed,
+        on_cluster=bool(cluster.address()),
     )
-    model, predictions = train_model(name, params.models.get(name), inputs, settings, scaling, params.seed)
-    predictions.save(paths.PREDICTIONS / f"{name}.npz", save_model(model, paths.MODELS / name))
-    print(
-        f"{name}: validation AUC {model.baseline.auc:.4f} on {len(model.features):,} features, cutoff "
-        f"{model.cutoff:.4f}"
-    )
-
-
-def from_command_line() -> None:
-    name = sys.argv[1]
-    if family_of(name, load_params().models.get(name)) in ("xgboost", "lightgbm"):
-        do_without("sklearn")
-    main(name)
+    declined = load_declined(inputs.names, settings.train, params.seed)
+    model, trained = fit_model(samples.pop("train"), inputs, settings, declined)
+    if isinstance(model.predictor, Card) and not model.predictor.has_points:
+        raise WoeflowError(
+            f"{no_points(model)} in models.{name}. Use more loans or fewer train.folds, select stronger features, "
+            "or remove the model."
+        )
+    held_back = {sample: predict(model.predictor, rows) for sample, rows in samples.items()}
+    save_fitted(model, Predictions({**trained.by_sample, **held_back}, trained.held_out))
+    print(f"{name}: validation AUC {model.baseline.auc:.4f} on {len(model.features):,} features")
 
 
 if __name__ == "__main__":
-    run(from_command_line)
+    run(lambda: main(sys.argv[1]))

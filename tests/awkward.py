@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tests.support import CARDS, make_loans, run_in
-from woeflow.api.scorer import Scorer
+from woeflow.estimators.scorer import Scorer
 
 INCOME, AGE, PURPOSE = "收入[元]", 'a/b "c"', "it's `a\\b` %s"
 PURPOSES = {"car": 'O\'Brien \\ "car"\\', "home": "住房", "travel": "<script>alert(1)</script>", "business": "=1+1"}

@@ -1,12 +1,13 @@
 """Real git and DVC projects on small tables."""
 
 import re
+import shutil
 from contextlib import contextmanager
 
 import yaml
 
 from tests.support import make_loans, shell, woeflow
-from woeflow.core.params import parse_yaml
+from woeflow.pipeline.params import parse_yaml
 
 
 @contextmanager
@@ -31,6 +32,10 @@ def repro(folder, *arguments, **options):
 def commit(folder, message="Run"):
     shell(folder, "git", "add", "--all")
     shell(folder, "git", "commit", "--quiet", "--message", message)
+
+
+def copy_of(project, parent):
+    return shutil.copytree(project, parent / project.name, symlinks=True)
 
 
 def new_project(parent, models):

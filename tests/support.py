@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import socket
 import subprocess
 import sys
@@ -11,8 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.in_process import run_stages
-from benchmarks.timing import ROOT, environment
+from tests.in_process import ROOT, run_stages
 from woeflow.cli import main
 
 CARDS = {"logistic": {}, "scorecard": {}}
@@ -72,6 +72,11 @@ def woeflow(*arguments):
         return stop.code or 0, output.buffer.getvalue().decode()
     finally:
         sys.argv = argv
+
+
+def environment(extra=None):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return os.environ | {"PATH": path, "DVC_NO_ANALYTICS": "1"} | (extra or {})
 
 
 def shell(folder, *command, env=None, check=True):

@@ -3,17 +3,19 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Loaded on first use: every stage is a new process, and pays for what it imports.
 _HOMES = {
-    "WoeEncoder": "woeflow.api.encoder",
-    "WoeflowError": "woeflow.core.errors",
-    "load_model": "woeflow.api.scorer",
-    "read_table": "woeflow.api.reading",
-    "select_by_iv": "woeflow.api.selection",
-    "select_by_forest": "woeflow.api.selection",
-    "merge_features": "woeflow.api.selection",
+    "Scorecard": "woeflow.estimators.scorecard",
+    "WoeEncoder": "woeflow.estimators.encoder",
+    "WoeflowError": "woeflow._utils.errors",
+    "example_loans": "woeflow.estimators.examples",
+    "load_model": "woeflow.estimators.scorer",
+    "read_table": "woeflow.estimators.reading",
+    "select_by_iv": "woeflow.estimators.selection",
+    "select_by_forest": "woeflow.estimators.selection",
+    "merge_features": "woeflow.estimators.selection",
 }
 __all__ = list(_HOMES)
 

@@ -10,12 +10,12 @@ import typer
 from typer import Argument, Option
 
 from woeflow import __version__
-from woeflow.core import paths
-from woeflow.core.console import plain_errors
-from woeflow.core.errors import WoeflowError
+from woeflow._utils.console import plain_errors
+from woeflow._utils.errors import WoeflowError
+from woeflow.pipeline import paths
 
 if TYPE_CHECKING:
-    from woeflow.data.settings import ReadSettings
+    from woeflow.io.settings import ReadSettings
     from woeflow.models.model import Model
 
 ALARM_STATUS = 3
@@ -50,7 +50,7 @@ Decimal = Annotated[str | None, Option(help="The decimal mark, '.' or ','.", ric
 def _reading(
     encoding: str | None, separator: str | None, header_row: int | None, sheet: str | None, decimal: str | None
 ) -> "ReadSettings":
-    from woeflow.data.settings import ReadSettings
+    from woeflow.io.settings import ReadSettings
 
     separator = "\t" if separator == "\\t" else separator
     return ReadSettings.parse(
@@ -59,7 +59,7 @@ def _reading(
 
 
 def _model(folder: Path | None) -> "Model":
-    from woeflow.models.storage import read_model
+    from woeflow.models.folder.storage import read_model
 
     if folder is None:
         try:
@@ -111,8 +111,8 @@ def init(
     decimal: Decimal = None,
 ) -> None:
     """Make a git and DVC project, ready for `dvc repro`."""
-    from woeflow.data.settings import DataSettings
-    from woeflow.project.create import create_project
+    from woeflow.io.settings import DataSettings
+    from woeflow.pipeline.create import create_project
 
     if (data is None) != (target is None):
         raise WoeflowError("--data and --target go together. Give both, or neither for the sample.")
@@ -123,8 +123,8 @@ def init(
 
 @app.command()
 def upgrade(folder: Annotated[Path, Argument(help="The project.")] = Path()) -> None:
-    """Bring a project's code up to this woeflow. Its settings and data stay."""
-    from woeflow.project.upgrade import upgrade_project
+    """Pin this woeflow in a project. Its settings, data, and your own stages and modules stay."""
+    from woeflow.pipeline.upgrade import upgrade_project
 
     print(upgrade_project(folder))
 
@@ -168,33 +168,28 @@ def monitor(
     decimal: Decimal = None,
 ) -> None:
     """Compare a new batch with the development sample, and test the model if the batch has outcomes."""
-    from woeflow.core.files import write_json, write_text
-    from woeflow.report.language import Words
+    from woeflow._utils.files import write_json, write_text
+    from woeflow.report.monitor_page import findings_of, monitoring_report
     from woeflow.report.page import render_html
-    from woeflow.report.settings import Limits
-    from woeflow.scoring.monitor import monitor as compare
-    from woeflow.scoring.monitor_page import findings_of, monitoring_report
     from woeflow.scoring.score_file import refuse_overwriting
+    from woeflow.validation.lights import Limits
+    from woeflow.validation.monitor import monitor as compare
 
-    stem = (
-        output / "monitor"
-        if output.is_dir()
-        else output.with_suffix("")
-        if output.suffix in (".html", ".json")
-        else output
-    )
+    if output.is_dir():
+        output /= "monitor"
+    stem = output.with_suffix("") if output.suffix in (".html", ".json") else output
     page, figures = Path(f"{stem}.html"), Path(f"{stem}.json")
     for path in (page, figures):
         refuse_overwriting(file, path)
     limits = Limits.parse({name: pair for name, pair in (("psi", psi), ("auc_gap", auc_gap)) if pair})
     found = compare(_model(model), file, _reading(encoding, separator, header_row, sheet, decimal), limits)
-    write_text(page, render_html(monitoring_report(found, Words(language))))
+    write_text(page, render_html(monitoring_report(found), language))
     write_json(figures, asdict(found))
     print(
         f"{found.rows:,} rows against {found.model}: {found.status}, score PSI {found.score_psi:.3f}. Wrote "
         f"{page} and {figures}"
     )
-    for finding in findings_of(found, Words("en")) if found.status != "green" else ():
+    for finding in findings_of(found) if found.status != "green" else ():
         print(f"  {finding.light}: {finding.text}")
     if fail_on != "never" and found.status in (fail_on, "red"):
         raise typer.Exit(ALARM_STATUS)

@@ -1,1 +1,1 @@
-"""Searching for bins."""
+"""Bins, and their weight of evidence (WOE) and information value (IV)."""

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 from unicodedata import normalize
 
-from woeflow.bins.bins import Bins
-from woeflow.core.errors import WoeflowError
-from woeflow.data.cells import BLANKS
+from woeflow._utils.errors import WoeflowError
+from woeflow.binning.bins import Bins
+from woeflow.dataset.cells import BLANKS
 from woeflow.models.additive import Card, Term
 from woeflow.models.model import Model
 
@@ -23,7 +23,7 @@ class Rule:
 def card_of(model: Model) -> Card:
     if not isinstance(model.predictor, Card):
         raise WoeflowError(
-            f"The model '{model.name}' is no points card, so it cannot be exported. Use --model "
+            f"The model '{model.name}' is no points card, so it has no points to list or export. Use "
             "models/scorecard or models/logistic."
         )
     return model.predictor
@@ -54,4 +54,4 @@ def rules_of(term: Term) -> list[Rule]:
         return [*rules, Rule("otherwise", len(bins.cuts))]
     rules.append(Rule("blank_text", bins.routes[-1], texts=BLANKS))
     rules += [Rule("among", slot, texts=tuple(texts)) for slot, texts in _spellings(bins).items()]
-    return [*rules, Rule("otherwise", bins.size - 1)]
+    return [*rules, Rule("otherwise", bins.unseen_slot)]

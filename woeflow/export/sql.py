@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 from sqlglot import ParseError, TokenError, exp
 
-from woeflow.core.errors import WoeflowError
+from woeflow._utils.errors import WoeflowError
 from woeflow.export.rules import Rule, card_of, rules_of
 from woeflow.models.additive import Card, Term
 from woeflow.models.model import MOST_REASONS, Model
@@ -130,15 +130,9 @@ class _Query:
         query = self._layer(query, "binned", carried() | {"score": total} | ranks)
         found: list[str] = []
         for place in range(1, MOST_REASONS + 1):
-            later = [
-                _case(
-                    [(exp.GT(this=exp.column(rank), expression=exp.column(found[-1])), exp.column(rank))],
-                    _number(self._no_reason),
-                )
-                if found
-                else exp.column(rank)
-                for rank in ranks
-            ]
+            later: list[Expression] = [exp.column(rank) for rank in ranks]
+            if found:  # Only the ranks after that of the last reason.
+                later = [_case([(rank > exp.column(found[-1]), rank)], _number(self._no_reason)) for rank in later]
             passed_on = carried("score", *found, *(ranks if place < MOST_REASONS else ()))
             query = self._layer(query, f"step_{place}", passed_on | {f"worst_{place}": self._least(later)})
             found.append(f"worst_{place}")
@@ -157,16 +151,12 @@ class _Query:
         columns["decision"] = _case([(declined, exp.Literal.string("decline"))], exp.Literal.string("approve"))
 
         for place, worst in enumerate(found, 1):
-            columns[f"reason_{place}"] = _case(
-                [
-                    (
-                        exp.In(this=exp.column(worst), expressions=list(map(_number, ranks.values()))),
-                        exp.Literal.string(self._model.reason_for(card.terms[at].bins.feature)),
-                    )
-                    for at, ranks in enumerate(self._ranks)
-                    if ranks
-                ]
-            )
+            reasons = [
+                (exp.column(worst).isin(*ranks.values()), exp.Literal.string(self._model.reason_for(feature)))
+                for feature, ranks in zip(card.bins, self._ranks, strict=True)
+                if ranks
+            ]
+            columns[f"reason_{place}"] = _case(reasons)
         final = self._layer(query, "ranked", columns)
         kept = [exp.alias_(exp.column(f"kept_{at}"), name, quoted=True) for at, name in enumerate(self._keep)]
         final.set("expressions", kept + final.expressions)
@@ -182,7 +172,7 @@ def highest_declined_score(card: Card, cutoff: float) -> int:
 def to_sql(model: Model, dialect: str, table: str, keep: Sequence[str] = ()) -> str:
     """`keep` names columns of the table, such as its id, to pass through."""
     if dialect.lower() not in DIALECTS:
-        raise WoeflowError(f"Unknown dialect '{dialect}'. Set --dialect to one of: {', '.join(DIALECTS)}.")
+        raise WoeflowError(f"Unknown dialect '{dialect}'. Use one of: {', '.join(DIALECTS)}.")
     dialect = DIALECTS[dialect.lower()]
     try:
         source = exp.to_table(table, dialect=dialect)

@@ -3,17 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
-from woeflow.bins.bins import Bins
-from woeflow.bins.woe import public_labels
-from woeflow.core.columns import Columns, Floats
+from woeflow.binning.bins import Bins
+from woeflow.binning.woe import public_labels
+from woeflow.dataset.columns import Columns, Floats
+from woeflow.models.predictor import Effects
 from woeflow.models.scaling import Scaling
-
-Effects = dict[str, Floats]
-"""For each feature, how much riskier than the average applicant it makes each row, in log-odds."""
 
 CARD_COLUMNS = ("feature", "bin", "share", "bad_rate", "points")
 BASE_POINTS = "(base points)"
@@ -24,6 +22,10 @@ class Term:
     bins: Bins
     values: tuple[float, ...]
     """One for each slot."""
+
+    @classmethod
+    def flat(cls, bins: Bins) -> Self:
+        return cls(bins, (0.0,) * bins.size)
 
     @cached_property
     def by_slot(self) -> Floats:
@@ -60,14 +62,12 @@ def _summed(
 class Additive:
     intercept: float
     terms: tuple[Term, ...]
-    kind: Literal["additive"] = "additive"
 
     @property
     def bins(self) -> dict[str, Bins]:
         return {term.bins.feature: term.bins for term in self.terms}
 
     def log_odds(self, columns: Columns, effects: Effects | None = None) -> Floats:
-        """The log-odds of default. Each feature's part in them is put into `effects`, if given."""
         return _summed(self.intercept, self.terms, columns, effects, 1)
 
     def calibrated(self, slope: float, shift: float) -> Self:
@@ -82,7 +82,6 @@ class Card:
     base: int
     terms: tuple[Term, ...]
     scaling: Scaling
-    kind: Literal["card"] = "card"
 
     @classmethod
     def rounded(cls, model: Additive, scaling: Scaling) -> Self:
@@ -93,6 +92,7 @@ class Card:
             if np.ptp(known) > 0:  # A feature whose bins all earn the same is left off the card.
                 points[untrusted] = np.minimum(points[untrusted], known.max() - 1)
                 terms.append(Term(term.bins, tuple(points.tolist())))
+        terms = terms or [Term.flat(model.terms[0].bins)]  # Scoring needs a column to count the rows by.
         average_score = scaling.offset - scaling.factor * (model.intercept + sum(term.average for term in model.terms))
         return cls(round(average_score - sum(term.average for term in terms)), tuple(terms), scaling)
 
@@ -102,6 +102,11 @@ class Card:
 
     def log_odds(self, columns: Columns, effects: Effects | None = None) -> Floats:
         return self.scaling.log_odds(_summed(self.base, self.terms, columns, effects, -1 / self.scaling.factor))
+
+    @property
+    def has_points(self) -> bool:
+        """Whether it gives more than its base points."""
+        return any(term.by_slot.any() for term in self.terms)
 
     def rows(self, *, public: bool = False) -> Iterator[dict[str, Any]]:
         """The card as a table. `Unseen` stands for every value that has no row of its own.
@@ -114,11 +119,8 @@ class Card:
             labels = public_labels(bins) if public else bins.labels
             if labels is None:
                 continue
-            for slot in [*bins.shown, bins.size - 1]:
+            for slot in [*bins.shown, bins.unseen_slot]:
                 count = float(bins.counts[slot])
-                figures = (
-                    count / float(bins.counts.sum()),
-                    bins.bad[slot] / count if count else None,
-                    int(term.values[slot]),
-                )
-                yield dict(zip(CARD_COLUMNS, (bins.feature, labels[slot], *figures), strict=True))
+                share, rate = count / float(bins.counts.sum()), bins.bad[slot] / count if count else None
+                row = (bins.feature, str(labels[slot]), share, rate, int(term.values[slot]))
+                yield dict(zip(CARD_COLUMNS, row, strict=True))

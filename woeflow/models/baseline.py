@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from woeflow.core.columns import Floats, Ints
+from woeflow.dataset.columns import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -2,24 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Literal
 
-from pydantic import Discriminator
-
-from woeflow.bins.bins import Bins
-from woeflow.core.columns import Columns, Floats
-from woeflow.models.additive import Additive, Card, Effects
-from woeflow.models.trees import Trees
-
-Single = Annotated[Additive | Card | Trees, Discriminator("kind")]
+from woeflow.binning.bins import Bins
+from woeflow.dataset.columns import Columns, Floats
+from woeflow.models.predictor import Effects, Predictor
 
 
 @dataclass(frozen=True)
 class Blend:
-    members: dict[str, Single]
+    members: dict[str, Predictor]
     weights: tuple[float, ...]
     shift: float
-    kind: Literal["blend"] = "blend"
 
     @property
     def bins(self) -> dict[str, Bins]:

@@ -1,23 +1,17 @@
 """A fitted model with all that it needs to score raw rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import Discriminator
-
-from woeflow.bins.bins import Bins
-from woeflow.core.schema import Feature, Origin
-from woeflow.models.additive import Additive, Card
+from woeflow.binning.bins import Bins
+from woeflow.dataset.schema import Feature, Origin
 from woeflow.models.baseline import Baseline
-from woeflow.models.blend import Blend
+from woeflow.models.predictor import Predictor
 from woeflow.models.scaling import Scaling
-from woeflow.models.trees import Trees
 
 MOST_REASONS = 4
-
-Predictor = Annotated[Additive | Card | Trees | Blend, Discriminator("kind")]
 
 
 @dataclass(frozen=True)
@@ -29,7 +23,7 @@ class Coefficient:
     vif: float | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Training:
     """How the model was made, for the report."""
 
@@ -37,16 +31,16 @@ class Training:
     rows: int
     settings: dict[str, Any]
     coefficients: tuple[Coefficient, ...] = ()
-    left_out: dict[str, str] | None = None
-    """Selected features that the model does without, and why."""
-    shapes: dict[str, str] | None = None
+    left_out: dict[str, str] = field(default_factory=dict)
+    """Selected features that the model does without, and the code of the reason."""
+    shapes: dict[str, str] = field(default_factory=dict)
     calibration_slope: float = 1.0
     inferred_rows: int = 0
     population_shift: float = 0.0
     """The log-odds that were added to match train.population_bad_rate."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Model:
     name: str
     origin: Origin
@@ -54,7 +48,7 @@ class Model:
     scaling: Scaling
     cutoff: float
     """Applicants are declined from this PD up."""
-    wording: dict[str, str]
+    wording: dict[str, str] = field(default_factory=dict)
     """The reason given for a feature, where it is not just its name."""
     baseline: Baseline
     training: Training

@@ -3,26 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import PlainSerializer, PlainValidator
 
-from woeflow.core.columns import Flags, Floats, Ints
+from woeflow.dataset.columns import Flags, Floats, Ints
 
 Matrix = NDArray[np.float32]
 
 # links: the column tested, then the next node if the value is <= threshold, if it is above, and if it is blank.
 # A leaf links to itself. An inner node's value is the average of its leaves over the training rows.
 NODE = np.dtype([("links", "<u4", 4), ("threshold", "<f4"), ("value", "<f4")])
-
-# In JSON an array is the name of its file; the context maps names to arrays.
-StoredArray = Annotated[
-    Any,
-    PlainValidator(lambda name, info: info.context[name]),
-    PlainSerializer(lambda array, info: info.context.add(array)),
-]
 
 
 class RawTree(NamedTuple):
@@ -39,7 +31,7 @@ class RawTree(NamedTuple):
 
 @dataclass(frozen=True)
 class Nodes:
-    table: StoredArray
+    table: NDArray[Any]
     roots: tuple[int, ...]
     offset: float = 0.0
 

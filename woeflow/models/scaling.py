@@ -5,8 +5,8 @@ from math import log
 import numpy as np
 from pydantic import Field
 
-from woeflow.core.columns import Floats
-from woeflow.core.settings import Settings
+from woeflow._utils.settings import Settings
+from woeflow.dataset.columns import Floats
 
 
 def probability(log_odds: Floats) -> Floats:

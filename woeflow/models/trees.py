@@ -6,10 +6,10 @@ from typing import Literal, Self
 
 import numpy as np
 
-from woeflow.bins.bins import Bins
-from woeflow.core.columns import Column, Columns, Floats, Ints, Labels
-from woeflow.models.additive import Effects
+from woeflow.binning.bins import Bins
+from woeflow.dataset.columns import Column, Columns, Floats, Ints, Labels, with_flags_as_digits
 from woeflow.models.nodes import Matrix, Nodes
+from woeflow.models.predictor import Effects
 from woeflow.models.scaling import logit
 
 LARGEST_INPUT = 1e30
@@ -23,20 +23,18 @@ class TreeInput:
     bins: Bins
     stand_in: float
     """What replaces a value under the policy for the unseen: a number, or the position of a category."""
-    levels: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
     """The keys of the common categories. The next two positions are for the rare ones, and for blanks."""
     specials_as_blank: bool = False
 
     @cached_property
     def _position(self) -> dict[str, int]:
-        position = {key: at for at, key in enumerate(self.levels)} | {"": len(self.levels) + 1}
-        if set(self.levels) <= {"true", "false"}:
-            position |= {"1" if key == "true" else "0": position[key] for key in self.levels}
-        return position
+        positions = with_flags_as_digits({key: at for at, key in enumerate(self.categories)})
+        return positions | {"": len(self.categories) + 1}
 
     def encode(self, column: Column) -> Floats | Ints:
         """Numbers as they are, and categories by position."""
-        rare = len(self.levels)
+        rare = len(self.categories)
         if isinstance(column, Labels):
             values = column.spread(
                 (self._position.get(name.lower(), rare) for name in column.names), rare + 1, np.int32
@@ -52,7 +50,7 @@ class TreeInput:
 @dataclass(frozen=True)
 class Member:
     nodes: Nodes
-    level_risk: dict[int, tuple[float, ...]]
+    category_risk: dict[int, tuple[float, ...]]
     """For each categorical column, the number that this member's trees know each position by."""
 
 
@@ -67,8 +65,8 @@ def input_matrix(inputs: tuple[TreeInput, ...], columns: Columns) -> tuple[Matri
     return np.ascontiguousarray(matrix.T), positions
 
 
-def put_level_risk(matrix: Matrix, positions: dict[int, Ints], level_risk: dict[int, tuple[float, ...]]) -> None:
-    for at, risk in level_risk.items():
+def put_category_risk(matrix: Matrix, positions: dict[int, Ints], category_risk: dict[int, tuple[float, ...]]) -> None:
+    for at, risk in category_risk.items():
         matrix[:, at] = np.take(risk, positions[at])
 
 
@@ -80,7 +78,6 @@ class Trees:
     average_credit: tuple[float, ...] = ()
     slope: float = 1.0
     shift: float = 0.0
-    kind: Literal["trees"] = "trees"
 
     def __post_init__(self) -> None:
         if not all(member.nodes.is_sound(len(self.inputs)) for member in self.members):
@@ -95,7 +92,7 @@ class Trees:
         credit = None if effects is None else np.zeros(matrix.shape)
         raw = np.zeros(len(matrix))
         for member in self.members:
-            put_level_risk(matrix, positions, member.level_risk)
+            put_category_risk(matrix, positions, member.category_risk)
             raw += member.nodes.predict(matrix, credit)
         raw /= len(self.members)
         log_odds = raw if self.gives == "log_odds" else logit(raw, SMALLEST_LEAF_RATE)

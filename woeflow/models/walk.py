@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from numba import njit, uint32, uint64
+from numba import uint32, uint64
 from numpy.typing import NDArray
+
+from woeflow._utils.compiled import compiled
 
 ROWS_PER_BLOCK = 64
 _DEEPEST = 10_000  # Ends the walk in a damaged tree that leads in a circle.
@@ -11,7 +13,7 @@ _DEEPEST = 10_000  # Ends the walk in a damaged tree that leads in a circle.
 Array = NDArray[Any]
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def walk_trees(
     matrix: Array, links: Array, threshold: Array, value: Array, roots: Array, at: Array, total: Array, credit: Array
 ) -> None:

@@ -1,5 +1,6 @@
 """The model report, section by section."""
 
+from woeflow._utils.messages import say
 from woeflow.report.document import Document
 from woeflow.report.facts import Facts
 from woeflow.report.sections import (
@@ -17,16 +18,9 @@ from woeflow.report.sections import (
 
 
 def build_report(facts: Facts) -> Document:
-    say = facts.words
-    sections = [
-        each.section(facts)
-        for each in (data, selection, features, models, cards, strategy, validation, fairness, provenance)
-    ]
-    subtitle = say(
-        "{file} · {rows:,} rows · outcome: {target}",
-        file=facts.summary.file,
-        rows=facts.summary.rows,
-        target=facts.schema.origin.target.name,
-    )
+    parts = (data, selection, features, models, cards, strategy, validation, fairness, provenance)
+    sections = [each.section(facts) for each in parts]
+    table, target = facts.summary, facts.schema.origin.target.name
+    subtitle = say("{file} · {rows:,} rows · outcome: {target}", file=table.file, rows=table.rows, target=target)
     title = facts.settings.title or say("Credit default model report")
-    return Document(title, subtitle, [summary.section(facts, sections), *sections], say)
+    return Document(title, subtitle, [summary.section(facts, sections), *sections])

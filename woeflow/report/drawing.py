@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from woeflow.report.chart import Chart
+from woeflow.report.chart import Chart, letter_widths
 
 INK = "#33404C"
 _MOST_CATEGORY_CHARACTERS = 60
@@ -48,7 +48,7 @@ def house_style(**changes: Any) -> Iterator[None]:
 
 def shortened(text: str, width: int) -> str:
     """Cut to about `width` Latin letters' worth of room."""
-    used = np.cumsum([2 if ord(character) > 0x2E7F else 1 for character in text])
+    used = np.cumsum(letter_widths(text))
     return text if not text or used[-1] <= width else text[: int(used.searchsorted(width - 1, "right"))] + "…"
 
 
@@ -70,14 +70,8 @@ def draw(chart: Chart, axes: Axes) -> None:
             left = places - 0.4 + width * next(at for at, each in enumerate(bars) if each is series)
             # One filled outline for all bars, rather than an object for each.
             heights = np.column_stack([np.nan_to_num(series.y), 0 * left]).ravel()[:-1]
-            target.stairs(
-                heights,
-                np.column_stack([left, left + width]).ravel(),
-                fill=True,
-                color=series.color,
-                linewidth=0,
-                label=series.name,
-            )
+            edges = np.column_stack([left, left + width]).ravel()
+            target.stairs(heights, edges, fill=True, color=series.color, linewidth=0, label=str(series.name))
         else:
             line = {"line": "-", "dashed": "--", "marked": "-o"}[series.style]
             weight = 1.0 if series.style == "dashed" or len(chart.series) > 5 else 1.6
@@ -89,13 +83,13 @@ def draw(chart: Chart, axes: Axes) -> None:
                 linewidth=weight,
                 markersize=3.5,
                 zorder=3 - rank / 100,  # The first series lies on top.
-                label=series.name,
+                label=str(series.name),
             )
     for target, label, on_right in ((axes, chart.y_label, False), (right, chart.right_label, True)):
         values = np.concatenate([[0.0], *(series.y for series in chart.series if series.on_right == on_right)])
         if len(values) > 1:
             target.set_ylim(_set_ticks(target.yaxis, np.nanmin(values), np.nanmax(values), chart.y_percent))
-            target.set_ylabel(label)
+            target.set_ylabel(str(label))
     if chart.categories is None:
         across = np.concatenate([series.x for series in chart.series if series.x is not None])
         axes.set_xlim(_set_ticks(axes.xaxis, np.nanmin(across), np.nanmax(across), chart.x_percent))
@@ -103,7 +97,7 @@ def draw(chart: Chart, axes: Axes) -> None:
         every = 1 + len(places) * (max(map(len, chart.categories), default=0) + 1) // _MOST_CATEGORY_CHARACTERS
         axes.set_xticks(places[::every], chart.categories[::every])
         axes.set_xlim(-0.6, len(places) - 0.4)
-    axes.set_xlabel(chart.x_label)
+    axes.set_xlabel(str(chart.x_label))
     axes.grid(axis="y")
 
 

@@ -1,6 +1,6 @@
 """What the earlier stages left, as the report's sections need it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from math import exp
@@ -9,20 +9,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from woeflow.bins.binning import Binning
-from woeflow.core.columns import Floats, Ints
-from woeflow.core.outcome import Outcome
-from woeflow.core.samples import Sample
-from woeflow.core.schema import Schema, Summary
-from woeflow.evaluation.predictions import Predictions
-from woeflow.evaluation.results import Results
+from woeflow._utils.messages import say
+from woeflow.binning.table import Binning
+from woeflow.dataset.columns import Floats, Ints
+from woeflow.dataset.outcome import Outcome
+from woeflow.dataset.sample import Sample
+from woeflow.dataset.schema import Schema, Summary
 from woeflow.models.model import Model
 from woeflow.models.scaling import probability
-from woeflow.report.language import Words
 from woeflow.report.settings import ReportSettings
 from woeflow.selection.verdict import Decision
+from woeflow.training.predictions import Predictions
+from woeflow.validation.comparison import Results
 
 FEWEST_ROWS_PER_GROUP = 30
+SAMPLE_NAMES = {"train": say("Train"), "test": say("Test"), "oot": say("Out-of-time")}
 _GRADES = 8
 _MOST_PERIODS = 18
 
@@ -58,7 +59,7 @@ def _periods(dates: dict[str, NDArray[np.datetime64]]) -> Periods | None:
     return Periods([name(start) for start in starts.tolist()], of_row)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Facts:
     settings: ReportSettings
     params: dict[str, Any]
@@ -68,15 +69,9 @@ class Facts:
     decisions: list[Decision]
     results: Results
     models: dict[str, Model]
+    """Those that are saved."""
     predictions: dict[str, Predictions]
-    samples: dict[str, Sample]
-
-    @cached_property
-    def words(self) -> Words:
-        return Words(self.settings.language)
-
-    def sample_name(self, sample: str) -> str:
-        return {"train": self.words("Train"), "test": self.words("Test"), "oot": self.words("Out-of-time")}[sample]
+    samples: Mapping[str, Sample]
 
     @property
     def champion(self) -> Model:

@@ -1,19 +1,20 @@
 """The pictures and curve data under reports/plots."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from woeflow.core.files import write_csv, write_text
-from woeflow.evaluation.results import GRID, Results
+from woeflow._utils.files import replacing, write_csv, write_text
+from woeflow._utils.messages import Text, say
 from woeflow.report.chart import PALE, PALETTE, Chart, Series, colour, diagonal
 from woeflow.report.drawing import INK, draw, house_style, shortened, svg_of
+from woeflow.validation.comparison import GRID, Results
 
 _MOST_FEATURES_IN_IV_CHART = 40
 
 
-def roc_chart(title: str, curves: Mapping[str, tuple[float, ...]], say: Callable[[str], str] = str) -> Chart:
+def roc_chart(title: Text, curves: Mapping[str, tuple[float, ...]]) -> Chart:
     series = [Series(name, [0, *curve], [0, *GRID], colour(at)) for at, (name, curve) in enumerate(curves.items())]
     return Chart(
         title,
@@ -27,9 +28,10 @@ def _save_png(chart: Chart, path: Path) -> None:
     figure = Figure((5.6, 5.2), dpi=110)
     axes = figure.add_axes((0.13, 0.1, 0.82, 0.83))
     draw(chart, axes)
-    axes.set_title(chart.title, y=1.01)
+    axes.set_title(str(chart.title), y=1.01)
     axes.legend(loc="lower right")
-    figure.savefig(path, metadata={"Software": None}, pil_kwargs={"compress_level": 3})
+    with replacing(path) as scratch:
+        figure.savefig(scratch, format="png", metadata={"Software": None}, pil_kwargs={"compress_level": 3})
 
 
 def _iv_svg(iv: Mapping[str, float], selected: set[str]) -> str:
@@ -52,9 +54,12 @@ def _iv_svg(iv: Mapping[str, float], selected: set[str]) -> str:
 
 def write_plots(results: Results, iv: Mapping[str, float], selected: set[str], folder: Path) -> None:
     with house_style():
-        for name, model in results.models.items():
-            curves = {f"{sample} (AUC {each.metrics['auc']:.3f})": each.roc for sample, each in model.samples.items()}
-            _save_png(roc_chart(f"ROC: {shortened(name, 40)}", curves), folder / f"roc_{name}.png")
+        with replacing(folder / "models", folder=True) as by_model:
+            for name, model in results.models.items():
+                curves = {
+                    f"{sample} (AUC {each.metrics['auc']:.3f})": each.roc for sample, each in model.samples.items()
+                }
+                _save_png(roc_chart(f"ROC: {shortened(name, 40)}", curves), by_model / f"roc_{name}.png")
         tests = {name: model.samples["test"] for name, model in results.models.items()}
         curves = {f"{shortened(name, 24)} (AUC {each.metrics['auc']:.3f})": each.roc for name, each in tests.items()}
         _save_png(roc_chart("ROC on the test rows", curves), folder / "roc.png")

@@ -6,17 +6,19 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
-from woeflow.report.chart import PALETTE, Chart
+from woeflow._utils.messages import Language, Text, say
+from woeflow.report.chart import PALETTE, Chart, letter_widths
 from woeflow.report.document import (
     Document,
     Findings,
     Format,
     KeyFigures,
     Panel,
+    Paragraph,
     Section,
     Table,
-    Text,
     flattened,
+    in_language,
     is_missing,
     light_name,
 )
@@ -31,21 +33,24 @@ _NUMBER_FORMATS = {
     "heat": "0.00",
 }
 _LIGHT_COLOURS = {"green": "#0B6E75", "amber": "#946200", "red": "#B03A00"}
+_HEADING = {"bold": True, "font_color": "white", "bg_color": PALETTE[0], "text_wrap": True}
+_RULED = {"bottom": 1, "bottom_color": "#DDE2E7"}
+_GREY = "#5B6874"
 _CHART_ROWS = 16
 _TEXT_COLUMNS = 7
 _CHARACTERS_PER_LINE = 110
 
 
 def _width(text: Any) -> int:
-    return sum(2 if ord(character) > 0x2E7F else 1 for character in text) if isinstance(text, str) else 8
+    return sum(letter_widths(text)) if isinstance(text, str) else 8
 
 
 class _Writer:
-    def __init__(self, book: Any, document: Document) -> None:
-        self._book, self._words = book, document.words
+    def __init__(self, book: Any, document: Document, language: Language) -> None:
+        self._book, self._language = book, language
         self._styles: dict[str, Any] = {}
         self._sheets = {section.key: book.add_worksheet(section.title) for section in document.sections}
-        self._chart_data = book.add_worksheet(self._words("Chart data"))
+        self._chart_data = book.add_worksheet(say("Chart data").worded(language))
         self._chart_data.set_column(0, 0, 30)
         self._data_row = 0
 
@@ -61,19 +66,15 @@ class _Writer:
         if is_missing(value):
             sheet.write_blank(row, column, None, self._style(**style))
         elif form == "light":
-            sheet.write_string(
-                row,
-                column,
-                light_name(value, self._words),
-                self._style(**style | {"font_color": _LIGHT_COLOURS[value], "bold": True}),
-            )
+            coloured = self._style(**style | {"font_color": _LIGHT_COLOURS[value], "bold": True})
+            sheet.write_string(row, column, light_name(value, self._language), coloured)
         elif isinstance(value, str):
             sheet.write_string(row, column, value, self._style(**style))
         else:
             pattern = "General" if form == "text" else _NUMBER_FORMATS.get(form) or "0." + "0" * int(form)
             sheet.write_number(row, column, float(value), self._style(num_format=pattern, **style))
 
-    def _paragraph(self, sheet: Any, row: int, text: str, first_column: int = 0, **style: Any) -> int:
+    def _paragraph(self, sheet: Any, row: int, text: Text, first_column: int = 0, **style: Any) -> int:
         if not text:
             return row
         wrapped = self._style(text_wrap=True, **style)
@@ -87,42 +88,22 @@ class _Writer:
     def _table(self, sheet: Any, row: int, table: Table) -> int:
         row = self._paragraph(sheet, row, table.title, bold=True)
         sheet.set_row(row, 30)
-        for column, (heading, form) in enumerate(table.columns):
+        for column, (heading, form, _) in enumerate(table.columns):
             side = "left" if form in ("text", "light") else "right"
-            self._cell(
-                sheet,
-                row,
-                column,
-                heading,
-                "text",
-                bold=True,
-                font_color="white",
-                bg_color=PALETTE[0],
-                text_wrap=True,
-                align=side,
-            )
+            self._cell(sheet, row, column, heading, "text", align=side, **_HEADING)
         for at, cells in enumerate(table.rows):
-            for column, (value, (_, form)) in enumerate(zip(cells, table.columns, strict=True)):
-                self._cell(
-                    sheet,
-                    row + 1 + at,
-                    column,
-                    value,
-                    form,
-                    bottom=1,
-                    bottom_color="#DDE2E7",
-                    bold=at in table.strong_rows,
-                )
-        return self._paragraph(sheet, row + 1 + len(table.rows), table.note, font_color="#5B6874") + 1
+            for column, (value, (_, form, _)) in enumerate(zip(cells, table.columns, strict=True)):
+                self._cell(sheet, row + 1 + at, column, value, form, bold=at in table.strong_rows, **_RULED)
+        return self._paragraph(sheet, row + 1 + len(table.rows), table.note, font_color=_GREY) + 1
 
-    def _stored(self, name: str, values: Any) -> list[Any]:
+    def _stored(self, name: Text, values: Any) -> list[Any]:
         """Write one series along a row of the data sheet, and return its range."""
         for column, value in enumerate([name, *values]):
             self._cell(self._chart_data, self._data_row, column, value, "text")
         self._data_row += 1
         return [self._chart_data.name, self._data_row - 1, 1, self._data_row - 1, len(values)]
 
-    def _chart(self, chart: Chart, title: str) -> Any:
+    def _chart(self, chart: Chart, title: Text) -> Any:
         drawn: dict[str, Any] = {}
         self._cell(self._chart_data, self._data_row + 1, 0, title, "text", bold=True)
         title_cell = [self._chart_data.name, self._data_row + 1, 0]
@@ -135,22 +116,14 @@ class _Writer:
                     {"type": kind, **({"subtype": "straight"} if kind == "scatter" else {})}
                 )
             across, values = categories or self._stored(chart.x_label, series.x), self._stored(series.name, series.y)
+            colour = {"color": series.color}
             look: dict[str, Any] = {
-                "line": {
-                    "color": series.color,
-                    "width": 1.5,
-                    "dash_type": "dash" if series.style == "dashed" else "solid",
-                }
+                "line": colour | {"width": 1.5, "dash_type": "dash" if series.style == "dashed" else "solid"}
             }
             if series.style == "bars":
-                look = {"fill": {"color": series.color}, "gap": 40}
+                look = {"fill": colour, "gap": 40}
             elif series.style == "marked":
-                look["marker"] = {
-                    "type": "circle",
-                    "size": 5,
-                    "fill": {"color": series.color},
-                    "border": {"color": series.color},
-                }
+                look["marker"] = {"type": "circle", "size": 5, "fill": colour, "border": colour}
             # Names are given by cell, since Excel reads a name that looks like a formula as one.
             drawn[kind].add_series(
                 {"name": [*values[:2], 0], "categories": across, "values": values, "y2_axis": series.on_right, **look}
@@ -161,20 +134,9 @@ class _Writer:
             other.set_y2_axis({"name": chart.right_label, "min": 0, **plain})
             main.combine(other)
         main.set_title({"name": title_cell, "name_font": {"size": 11}})
-        whole = (
-            {"max": 1}
-            if chart.x_percent and not categories and max(max(each.x or [0]) for each in chart.series) == 1
-            else {}
-        )
-        main.set_x_axis(
-            {
-                "name": chart.x_label,
-                **plain,
-                "num_format": "0%" if chart.x_percent else "General",
-                "label_position": "low",
-                **whole,
-            }
-        )
+        x_axis = {"name": chart.x_label, "num_format": "0%" if chart.x_percent else "General", "label_position": "low"}
+        to_the_end = chart.x_percent and not categories and max(max(each.x or [0]) for each in chart.series) == 1
+        main.set_x_axis(plain | x_axis | ({"max": 1} if to_the_end else {}))
         main.set_y_axis(
             {"name": chart.y_label, "major_gridlines": {"visible": True, "line": {"color": "#E8EBEE"}}, **plain}
         )
@@ -188,7 +150,8 @@ class _Writer:
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
         widths = dict.fromkeys(range(_TEXT_COLUMNS + 1), 13) | {0: 24}
-        row, heading = self._paragraph(sheet, 0, section.title, font_size=16, font_color=PALETTE[0]) + 1, ""
+        row = self._paragraph(sheet, 0, section.title, font_size=16, font_color=PALETTE[0]) + 1
+        heading: Text = ""
         for block in blocks:
             match block:
                 case Table():
@@ -200,16 +163,12 @@ class _Writer:
                 case Chart():
                     sheet.insert_chart(row, 0, self._chart(block, block.title or heading), {"object_position": 2})
                     row += _CHART_ROWS + 1
-                case Text():
+                case Paragraph():
                     row = self._paragraph(sheet, row, block.text, bold=block.is_heading) + (not block.is_heading)
                 case Panel():
                     heading = block.title
-                    row = self._paragraph(
-                        sheet,
-                        self._paragraph(sheet, row, block.title, bold=True, font_size=13),
-                        block.note,
-                        font_color="#5B6874",
-                    )
+                    row = self._paragraph(sheet, row, block.title, bold=True, font_size=13)
+                    row = self._paragraph(sheet, row, block.note, font_color=_GREY)
                 case KeyFigures():
                     for label, value, form in block.items:
                         self._cell(sheet, row, 0, label, "text")
@@ -225,12 +184,12 @@ class _Writer:
             sheet.set_column(column, column, width)
 
 
-def write_workbook(document: Document, path: Path) -> None:
+def write_workbook(document: Document, language: Language, path: Path) -> None:
+    document = in_language(document, language)
     options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
     with path.open("wb") as file, Workbook(file, options) as book:
-        book.set_properties(
-            {"title": document.title, "created": datetime(2000, 1, 1)}
-        )  # Fixed, for the same bytes on every run.
-        writer = _Writer(book, document)
+        # A fixed date, for the same bytes on every run.
+        book.set_properties({"title": document.title, "created": datetime(2000, 1, 1)})
+        writer = _Writer(book, document, language)
         for section in document.sections:
             writer.write(section)

@@ -1,1 +1,1 @@
-"""Scoring new applicants, and monitoring them."""
+"""Scoring applicants: PD, score, decision, reasons and flags."""

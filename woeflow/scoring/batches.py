@@ -7,14 +7,14 @@ from typing import TypeVar
 
 import pyarrow as pa
 
-from woeflow.core import cluster
-from woeflow.core.console import progress
-from woeflow.core.errors import WoeflowError
-from woeflow.core.parallel import in_threads, share_out
-from woeflow.core.schema import Feature
-from woeflow.data.applicants import Applicants, renamed
-from woeflow.data.cells import read_labels, read_numbers
-from woeflow.data.parquet import ParquetFiles, ParquetPiece
+from woeflow._utils import cluster
+from woeflow._utils.console import progress
+from woeflow._utils.errors import WoeflowError
+from woeflow._utils.parallel import in_threads, share_out
+from woeflow.dataset.cells import type_cells
+from woeflow.dataset.schema import Feature
+from woeflow.io.applicants import Applicants, renamed
+from woeflow.io.parquet import ParquetFiles, ParquetPiece
 from woeflow.scoring.scores import Typed
 
 R = TypeVar("R")
@@ -29,13 +29,7 @@ def _stretches(table: pa.Table) -> list[pa.Table]:
 
 
 def _run(task: Task[R], features: Sequence[Feature], table: pa.Table) -> R:
-    typed: Typed = {
-        each.name: read_labels(table[each.name])
-        if each.kind == "category"
-        else read_numbers(table[each.name], each.decimal, each.percent)
-        for each in features
-    }
-    return task(table, typed)
+    return task(table, {each.name: type_cells(table[each.name], each) for each in features})
 
 
 def _run_piece(task: Task[R], features: Sequence[Feature], own_names: dict[str, str], piece: ParquetPiece) -> list[R]:

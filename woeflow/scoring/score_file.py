@@ -7,16 +7,16 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from woeflow.core.columns import Labels
-from woeflow.core.errors import WoeflowError
-from woeflow.core.files import replacing
-from woeflow.data.applicants import Applicants
-from woeflow.data.cells import as_text, is_text
-from woeflow.data.settings import ReadSettings
+from woeflow._utils.errors import WoeflowError
+from woeflow._utils.files import replacing
+from woeflow.dataset.cells import as_text, is_text
+from woeflow.dataset.columns import Labels
+from woeflow.io.applicants import Applicants
+from woeflow.io.settings import ReadSettings
+from woeflow.io.writers import writer_for
 from woeflow.models.model import Model
 from woeflow.scoring.batches import over_batches
-from woeflow.scoring.scores import Typed, id_heading, score_typed
-from woeflow.scoring.writers import writer_for
+from woeflow.scoring.scores import Flag, Typed, id_heading, score_typed
 
 
 def refuse_overwriting(source: Path, output: Path) -> None:
@@ -28,7 +28,7 @@ def refuse_overwriting(source: Path, output: Path) -> None:
         raise WoeflowError(f"{output} is a folder. Name a file for the output.")
 
 
-def _score(model: Model, table: pa.Table, typed: Typed) -> tuple[pa.Table, Counter[str], int]:
+def _score(model: Model, table: pa.Table, typed: Typed) -> tuple[pa.Table, Counter[Flag], int]:
     scores = score_typed(model, typed)
     arrays = {
         name: pa.DictionaryArray.from_arrays(pa.array(column.codes, pa.int32()), column.names)
@@ -38,11 +38,8 @@ def _score(model: Model, table: pa.Table, typed: Typed) -> tuple[pa.Table, Count
     }
     if model.origin.id in table.column_names:
         ids = table[model.origin.id]
-        arrays = {
-            id_heading(str(model.origin.id), scores): ids
-            if is_text(ids) or pa.types.is_integer(ids.type)
-            else as_text(ids)
-        } | arrays
+        as_given = is_text(ids) or pa.types.is_integer(ids.type)
+        arrays = {id_heading(str(model.origin.id), scores): ids if as_given else as_text(ids)} | arrays
     return pa.table(arrays), Counter(scores.flagged), scores.declined
 
 
@@ -51,7 +48,7 @@ def score_file(model: Model, source: Path, output: Path, settings: ReadSettings)
     write = writer_for(output)
     refuse_overwriting(source, output)
     applicants = Applicants(source, settings, model.features, model.origin)
-    flagged, totals = Counter[str](), Counter[str]()
+    flagged, totals = Counter[Flag](), Counter[str]()
 
     def tables() -> Iterator[pa.Table]:
         for table, flags, declined in over_batches(partial(_score, model), applicants, "Scoring"):

@@ -2,54 +2,62 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from woeflow.core.columns import Column, Flags, Floats, Ints, Labels
-from woeflow.data.cells import Numbers
-from woeflow.models.additive import Card, Effects
+from woeflow.dataset.cells import TypedColumn
+from woeflow.dataset.columns import Column, Flags, Floats, Ints, Labels
+from woeflow.models.additive import Card
 from woeflow.models.model import MOST_REASONS, Model
+from woeflow.models.predictor import Effects
 from woeflow.models.scaling import probability
 
-Typed = Mapping[str, Numbers | Labels]
+Typed = Mapping[str, TypedColumn]
+
+
+class Flag(NamedTuple):
+    feature: str
+    fault: Literal["unreadable value", "unseen blank", "unseen category", "unseen value"]
+
+    def __str__(self) -> str:
+        return f"{self.feature}: {self.fault}"
 
 
 @dataclass(frozen=True)
 class Scores:
     columns: dict[str, Floats | Ints | Labels]
-    flagged: dict[str, int]
+    flagged: dict[Flag, int]
     """How many rows have each flag."""
     declined: int
 
 
 def plain_columns(typed: Typed) -> dict[str, Column]:
-    return {name: each.values if isinstance(each, Numbers) else each for name, each in typed.items()}
+    return {name: each.values for name, each in typed.items()}
 
 
-def flags_of(model: Model, typed: Typed) -> dict[str, Flags]:
+def flags_of(model: Model, typed: Typed) -> dict[Flag, Flags]:
     """The rows that have each flag, for the flags that any row has."""
     flags = {}
-    for name, each in typed.items():
+    for name, (column, unreadable) in typed.items():
         bins = model.bins[name]
-        column, unreadable = (each.values, each.unreadable) if isinstance(each, Numbers) else (each, None)
         if unreadable is not None and unreadable.any():
-            flags[f"{name}: unreadable value"] = unreadable
+            flags[Flag(name, "unreadable value")] = unreadable
         slots = bins.locate(column)
         untrusted = bins.untrusted.take(slots)
         if np.count_nonzero(untrusted):
-            blank = untrusted & (slots == bins.size - 2)
-            other = "unseen category" if bins.kind == "category" else "unseen value"
-            flags[f"{name}: unseen blank"] = blank if unreadable is None else blank & ~unreadable
-            flags[f"{name}: {other}"] = untrusted & ~blank
+            blank = untrusted & (slots == bins.missing_slot)
+            flags[Flag(name, "unseen blank")] = blank if unreadable is None else blank & ~unreadable
+            flags[Flag(name, "unseen category" if bins.kind == "category" else "unseen value")] = untrusted & ~blank
     return {flag: rows for flag, rows in flags.items() if rows.any()}
 
 
-def _joined_flags(flags: dict[str, Flags], rows: int) -> Labels:
+def _joined_flags(flags: dict[Flag, Flags], rows: int) -> Labels:
     codes, texts = np.zeros(rows, np.int32), [""]
     for flag, flagged in flags.items():
         before, inverse = np.unique(codes[flagged], return_inverse=True)
         codes[flagged] = len(texts) + inverse
-        texts += [f"{texts[code]}; {flag}" if code else flag for code in before.tolist()]
+        texts += [f"{texts[code]}; {flag}" if code else str(flag) for code in before.tolist()]
     return Labels(codes, texts)
 
 

@@ -1,24 +1,26 @@
 """Keeping a random forest's most important features, less those that do no better than chance."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+import lightgbm as lgb
 import numpy as np
+import treelite
 from numpy.typing import NDArray
-from pydantic import Field
 
-from woeflow.core.columns import Column, Floats, Labels
-from woeflow.core.console import progress
-from woeflow.core.outcome import Outcome
-from woeflow.core.parallel import in_threads
-from woeflow.core.settings import Settings
+from woeflow._utils.console import progress
+from woeflow._utils.messages import say
+from woeflow._utils.parallel import in_threads
+from woeflow.binning.category_risk import FEWEST_ROWS_PER_CATEGORY, category_risk
+from woeflow.dataset.columns import Column, Floats, Labels
+from woeflow.dataset.folds import Fold, make_folds
+from woeflow.dataset.outcome import Outcome
+from woeflow.dataset.sample import Sample
+from woeflow.models.convert import from_treelite
+from woeflow.selection.settings import FOREST_FOLDS, ForestSettings
 from woeflow.selection.verdict import Verdict, Verdicts
-from woeflow.training.convert import from_treelite
-from woeflow.training.folds import Fold, make_folds
-from woeflow.training.level_risk import FEWEST_ROWS_PER_LEVEL, level_risk
 
-_FOLDS = 4
 _STEPS = 12  # Few places to cut leave a continuous column little more room to fit noise than a flag has.
 _CHANCE_Z = 2.1  # Shuffled columns pass it about 2 times in 100.
 _BLANK = 255
@@ -26,18 +28,11 @@ _MOST_LEVELS = 250
 _CELLS_PER_STEP = 2_000_000
 
 
-class ForestSettings(Settings):
-    top_k: int = Field(20, ge=0)
-    beat_chance: bool = True
-    trees: int = Field(200, ge=_FOLDS)
-    max_rows: int = Field(100_000, ge=1000)
-
-
 @dataclass(frozen=True)
 class _Coded:
     """Each column as small integers: a number's rank in coarse steps, or a category's position."""
 
-    names: list[str]
+    names: Sequence[str]
     codes: NDArray[np.uint8]
     categorical: list[int]
 
@@ -46,7 +41,7 @@ def _code(column: Column) -> NDArray[np.uint8]:
     if isinstance(column, Labels):
         rows = column.counts()[:-1]
         common = sorted(
-            np.flatnonzero(rows >= min(FEWEST_ROWS_PER_LEVEL, len(column) / 20)).tolist(),
+            np.flatnonzero(rows >= min(FEWEST_ROWS_PER_CATEGORY, len(column) / 20)).tolist(),
             key=lambda at: (-rows[at], column.names[at].lower()),
         )
         position = np.full(len(rows), _MOST_LEVELS)
@@ -73,12 +68,9 @@ def _matrix(coded: _Coded, rows: NDArray[np.integer], risks: dict[int, Floats]) 
 
 def _fold_evidence(coded: _Coded, outcome: Outcome, trees: int, seed: int, numbered: tuple[int, Fold]) -> Floats:
     """For each feature: its Gini gain in one forest, and the sums that test its contributions on the rows held out."""
-    import lightgbm as lgb  # Not at the top, so that the stage can first spare it scikit-learn.
-    import treelite
-
     number, fold = numbered
     fitted = outcome[fold.fitted]
-    risks = {at: level_risk(coded.codes[fold.fitted, at], _BLANK + 1, fitted) for at in coded.categorical}
+    risks = {at: category_risk(coded.codes[fold.fitted, at], _BLANK + 1, fitted) for at in coded.categorical}
     rarer_class = min(fitted.bad.sum(), (~fitted.bad).sum())
     params = {
         "boosting": "rf",
@@ -108,17 +100,16 @@ def _fold_evidence(coded: _Coded, outcome: Outcome, trees: int, seed: int, numbe
     return np.array([forest.feature_importance("gain"), agreement, spread])
 
 
-def judge_by_forest(
-    columns: Iterable[tuple[str, Column]], outcome: Outcome, draws: Floats, settings: ForestSettings, seed: int
-) -> Verdicts:
-    names, codes, categorical = list[str](), [], []
-    for name, column in columns:
-        categorical += [len(names)] * isinstance(column, Labels)
-        names.append(name)
+def judge_by_forest(sample: Sample, names: Sequence[str], settings: ForestSettings, seed: int) -> Verdicts:
+    rows, outcome, draws = sample.at_most(settings.max_rows, seed)
+    codes, categorical = [], []
+    for at, (_, column) in enumerate(sample.each_column(names, rows)):
         codes.append(_code(column))
+        if isinstance(column, Labels):
+            categorical.append(at)
     coded = _Coded(names, np.ascontiguousarray(np.array(codes).T), categorical)
-    folds = make_folds(draws, outcome.bad, _FOLDS, len(draws))
-    task = partial(_fold_evidence, coded, outcome, settings.trees // _FOLDS, seed)
+    folds = make_folds(draws, outcome.bad, FOREST_FOLDS, len(draws))
+    task = partial(_fold_evidence, coded, outcome, settings.trees // FOREST_FOLDS, seed)
     gain, agreement, spread = np.sum(
         list(progress(in_threads(task, enumerate(folds)), "Growing forests", len(folds))), axis=0
     )
@@ -128,11 +119,15 @@ def judge_by_forest(
     rank = np.argsort(np.argsort(-importance, kind="stable")) + 1
     verdicts = {}
     for at, name in enumerate(names):
-        if rank[at] > settings.top_k:
-            kept, reason = False, f"forest rank {rank[at]} is outside the top {settings.top_k}"
+        place, top = int(rank[at]), settings.top_k
+        if place > top:
+            kept, reason = False, say("forest rank {rank} is outside the top {top}", rank=place, top=top)
         elif settings.beat_chance and z[at] < _CHANCE_Z:
-            kept, reason = False, f"forest rank {rank[at]}, but on held-out rows it does no better than chance"
+            kept, reason = (
+                False,
+                say("forest rank {rank}, but on held-out rows it does no better than chance", rank=place),
+            )
         else:
-            kept, reason = True, f"forest rank {rank[at]} is in the top {settings.top_k}"
+            kept, reason = True, say("forest rank {rank} is in the top {top}", rank=place, top=top)
         verdicts[name] = Verdict(float(importance[at]), kept, reason)
     return verdicts

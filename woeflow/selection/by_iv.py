@@ -1,21 +1,22 @@
 """Keeping the features whose IV is above a threshold, and above what chance gives."""
 
+from collections.abc import Mapping
 from functools import partial
 from math import log, sqrt
 from zlib import crc32
 
 import numpy as np
 
-from woeflow.binning.fit import fit_bins
-from woeflow.binning.ladder import MOST_STEPS
-from woeflow.bins.binning import Binning
-from woeflow.bins.bins import Bins
-from woeflow.bins.settings import FeatureSettings, IvSettings, PureBins
-from woeflow.bins.woe import strength, weigh
-from woeflow.core.columns import Column
-from woeflow.core.outcome import Outcome
-from woeflow.core.parallel import share_out
-from woeflow.core.samples import Sample
+from woeflow._utils.messages import say
+from woeflow.binning.bins import Bins
+from woeflow.binning.search.fit import fit_bins
+from woeflow.binning.search.prebins import MOST_PREBINS
+from woeflow.binning.settings import IvSettings
+from woeflow.binning.table import Binning
+from woeflow.binning.woe import strength, woe_and_iv
+from woeflow.dataset.columns import Column
+from woeflow.dataset.outcome import Outcome
+from woeflow.dataset.sample import Sample
 from woeflow.selection.verdict import Verdict, Verdicts
 
 SHUFFLES = 99
@@ -29,64 +30,44 @@ def _beyond_any_search(bins: Bins) -> bool:
     expected = table.sum(axis=1, keepdims=True) * table.sum(axis=0) / table.sum()
     g_statistic = 2 * (table[table > 0] * np.log(table[table > 0] / expected[table > 0])).sum()
     levels = sum(map(len, bins.groups)) + 1
-    log_binnings = len(bins.cuts) * log(2 * MOST_STEPS) + (levels * log(max(bins.ordinary, 1)) if bins.groups else 0)
+    log_binnings = len(bins.cuts) * log(2 * MOST_PREBINS) + (levels * log(max(bins.ordinary, 1)) if bins.groups else 0)
     surprise = log_binnings + log(1000)
     return bool(g_statistic > bins.size + 2 * sqrt(bins.size * surprise) + 2 * surprise)
 
 
-def chance_iv(
-    column: Column, outcome: Outcome, settings: FeatureSettings, pure_bins: PureBins, iv: float, seed: int
+def _chance_iv(
+    binning: Binning, seed: int, iv: Mapping[str, float], name: str, column: Column, outcome: Outcome
 ) -> float | None:
-    """An IV of at least `iv` that the same search finds on shuffled labels; None if no shuffle gives one."""
-    rng = np.random.default_rng([seed, crc32(settings.feature.encode())])
-    found: list[float] = []
+    """An IV as high as the feature's that the same search finds on shuffled labels; None if no shuffle gives one."""
+    rng, found = np.random.default_rng([seed, crc32(name.encode())]), list[float]()
     for shuffle in range(1, SHUFFLES + 1):
-        found.append(
-            weigh(fit_bins(column, outcome[rng.permutation(len(outcome))], settings, pure_bins), pure_bins).total_iv
-        )
-        if found[-1] >= iv * (1 - 1e-9):
+        bins = fit_bins(column, outcome[rng.permutation(len(outcome))], binning.settings[name], binning.pure_bins)
+        found.append(woe_and_iv(bins, binning.pure_bins).total_iv)
+        if found[-1] >= iv[name] * (1 - 1e-9):
             return found[-1]
-        if (
-            shuffle == _SHUFFLES_BEFORE_A_CLEAR_WIN
-            and iv > np.mean(found) + _CLEAR_WIN_DEVIATIONS * np.std(found)
-            and iv > 3 * max(found)
-        ):
+        clear_win = max(np.mean(found) + _CLEAR_WIN_DEVIATIONS * np.std(found), 3 * max(found))
+        if shuffle == _SHUFFLES_BEFORE_A_CLEAR_WIN and iv[name] > clear_win:
             break
     return None
 
 
-def needs_shuffling(bins: Bins, settings: IvSettings) -> bool:
-    return (
-        settings.beat_chance
-        and weigh(bins, settings.pure_bins).total_iv > settings.threshold
-        and not _beyond_any_search(bins)
-    )
-
-
-def iv_verdict(bins: Bins, settings: IvSettings, by_chance: float | None) -> Verdict:
-    iv = weigh(bins, settings.pure_bins).total_iv
-    if iv <= settings.threshold:
-        return Verdict(iv, False, f"IV {iv:.3f} ({strength(iv)}) is not above {settings.threshold:g}")
+def _verdict(iv: float, limit: float, by_chance: float | None) -> Verdict:
     if by_chance is not None:
-        return Verdict(iv, False, f"IV {iv:.3f} could be chance: shuffled labels gave {by_chance:.3f}")
-    return Verdict(iv, True, f"IV {iv:.3f} ({strength(iv)}) is above {settings.threshold:g}")
-
-
-def _shuffle_batch(
-    sample: Sample, pure_bins: PureBins, seed: int, batch: list[tuple[FeatureSettings, float]]
-) -> dict[str, float | None]:
-    columns = sample.columns([settings.feature for settings, _ in batch])
-    return {
-        each.feature: chance_iv(columns[each.feature], sample.outcome, each, pure_bins, iv, seed) for each, iv in batch
-    }
+        return Verdict(
+            iv, False, say("IV {iv:.3f} could be chance: shuffled labels gave {chance:.3f}", iv=iv, chance=by_chance)
+        )
+    values = {"iv": iv, "strength": strength(iv), "limit": limit}
+    if iv <= limit:
+        return Verdict(iv, False, say("IV {iv:.3f} ({strength}) is not above {limit:g}", **values))
+    return Verdict(iv, True, say("IV {iv:.3f} ({strength}) is above {limit:g}", **values))
 
 
 def judge_by_iv(sample: Sample, binning: Binning, settings: IvSettings, seed: int) -> Verdicts:
-    doubtful = [name for name, bins in binning.bins.items() if needs_shuffling(bins, settings)]
-    batches = [
-        [(binning.settings[name], weigh(binning.bins[name], settings.pure_bins).total_iv) for name in names]
-        for names in sample.batches(doubtful)
+    iv = {name: woe_and_iv(bins, binning.pure_bins).total_iv for name, bins in binning.bins.items()}
+    doubtful = [
+        name
+        for name, bins in binning.bins.items()
+        if settings.beat_chance and iv[name] > settings.threshold and not _beyond_any_search(bins)
     ]
-    results = share_out(partial(_shuffle_batch, sample, settings.pure_bins, seed), batches, "Shuffling labels")
-    by_chance = {name: iv for batch in results for name, iv in batch.items()}
-    return {name: iv_verdict(bins, settings, by_chance.get(name)) for name, bins in binning.bins.items()}
+    by_chance = sample.map_columns(partial(_chance_iv, binning.of(doubtful), seed, iv), doubtful, "Shuffling labels")
+    return {name: _verdict(iv[name], settings.threshold, by_chance.get(name)) for name in iv}

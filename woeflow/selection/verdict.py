@@ -1,6 +1,9 @@
 """What a selection step says of one feature."""
 
 from dataclasses import dataclass
+from typing import Any
+
+from woeflow._utils.messages import Message, Text, joined, say
 
 FEATURE_COLUMNS = ("feature", "iv", "rf_importance", "selected", "reason")
 
@@ -9,7 +12,7 @@ FEATURE_COLUMNS = ("feature", "iv", "rf_importance", "selected", "reason")
 class Verdict:
     figure: float
     kept: bool
-    reason: str
+    reason: Text
 
 
 Verdicts = dict[str, Verdict]
@@ -21,8 +24,15 @@ class Decision:
     iv: float | None
     rf_importance: float | None
     selected: bool
-    reason: str
+    reasons: tuple[Text, ...]
     likely_leak: bool = False
+
+    @property
+    def reason(self) -> Message:
+        return joined(self.reasons, say("; "))
+
+    def row(self) -> dict[str, Any]:
+        return {column: getattr(self, column) for column in FEATURE_COLUMNS} | {"reason": str(self.reason)}
 
 
 def kept_line(who: str, verdicts: Verdicts) -> str:

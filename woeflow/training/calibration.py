@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from woeflow.core.columns import Floats
-from woeflow.core.outcome import Outcome
-from woeflow.evaluation.ranking import Ranking
+from woeflow.dataset.columns import Floats
+from woeflow.dataset.outcome import Outcome
+from woeflow.metrics.ranking import Ranking
 from woeflow.models.baseline import Baseline
 from woeflow.models.scaling import logit, probability
 from woeflow.training.newton import dense_logistic
@@ -38,10 +38,9 @@ def platt(raw: Floats, outcome: Outcome) -> tuple[float, float]:
     return slope, level_shift(slope * raw, outcome, outcome.bad_rate)
 
 
-def choose_cutoff(setting: float | str, log_odds: Floats, outcome: Outcome) -> float:
-    if isinstance(setting, float):
-        return setting
-    return float(f"{probability(np.array(Ranking.of(log_odds, outcome).best_ks_cutoff())):.8g}")
+def ks_cutoff(ranking: Ranking) -> float:
+    """The PD at which goods and bads are parted best."""
+    return float(f"{probability(np.array(ranking.best_ks_cutoff())):.8g}")
 
 
 def baseline_of(ranking: Ranking, validation: Ranking) -> Baseline:

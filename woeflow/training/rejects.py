@@ -1,24 +1,18 @@
 """Reject inference: training rows for declined applicants, with inferred outcomes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from woeflow.core.columns import Column, Flags, Floats, stacked
-from woeflow.core.outcome import Outcome
+from woeflow.dataset.columns import Flags, Floats, stacked
+from woeflow.dataset.outcome import Outcome
 from woeflow.models.scaling import logit, probability
-from woeflow.training.job import Job, weighted_sum
+from woeflow.training.inputs import Declined
 from woeflow.training.newton import dense_logistic
 from woeflow.training.settings import TrainSettings
+from woeflow.training.training_set import TrainingSet, weighted_sum
 
 _PARCELS = 10
-
-
-@dataclass(frozen=True)
-class Augmented:
-    job: Job
-    draws: Floats
-    inferred: Flags
 
 
 def _parcelled(own: Floats, accepted: Floats, outcome: Outcome, odds_factor: float, rng: np.random.Generator) -> Flags:
@@ -33,25 +27,25 @@ def _parcelled(own: Floats, accepted: Floats, outcome: Outcome, odds_factor: flo
     return is_bad
 
 
-def augment(job: Job, draws: Floats, declined: dict[str, Column], weight: float, settings: TrainSettings) -> Augmented:
-    """The job with the declined applicants added, each of `weight`, and its bins fitted again."""
-    terms, rng = job.woe_terms(), np.random.default_rng(job.seed)
+def with_declined(
+    loans: TrainingSet, draws: Floats, declined: Declined, settings: TrainSettings
+) -> tuple[TrainingSet, Floats]:
+    """The loans and their draws, followed by the declined applicants', with the bins fitted again."""
+    terms, rng = loans.woe_terms(), np.random.default_rng(loans.seed)
     coefficients, intercept = dense_logistic(
-        job.matrix_of(terms), job.outcome, np.zeros(len(terms)), np.eye(len(terms))
+        loans.matrix_of(terms), loans.outcome, np.zeros(len(terms)), np.eye(len(terms))
     )
     on_accepts = weighted_sum(terms, coefficients, intercept)
-    log_odds = on_accepts.log_odds(declined)
+    log_odds = on_accepts.log_odds(declined.columns)
     rows = np.arange(len(log_odds))
     if settings.reject_inference == "fuzzy":  # Each applicant twice: as a bad, weighted by the PD, and as a good.
         chance = probability(log_odds + np.log(settings.reject_odds))
         rows, bad, shares = np.tile(rows, 2), np.repeat([True, False], len(rows)), np.concatenate([chance, 1 - chance])
     else:
-        bad = _parcelled(log_odds, on_accepts.log_odds(job.columns), job.outcome, settings.reject_odds, rng)
+        bad = _parcelled(log_odds, on_accepts.log_odds(loans.columns), loans.outcome, settings.reject_odds, rng)
         shares = np.ones(len(rows))
-    columns = {name: stacked(column, declined[name][rows]) for name, column in job.columns.items()}
-    outcome = Outcome(np.append(job.outcome.bad, bad), np.append(job.outcome.weights, weight * shares))
-    return Augmented(
-        replace(job, columns=columns, outcome=outcome).rebinned(),
-        np.append(draws, rng.random(len(log_odds))[rows]),
-        np.arange(len(outcome)) >= len(job.outcome),
+    columns = {name: stacked(column, declined.columns[name][rows]) for name, column in loans.columns.items()}
+    outcome = Outcome(np.append(loans.outcome.bad, bad), np.append(loans.outcome.weights, declined.weight * shares))
+    return replace(loans, columns=columns, outcome=outcome).rebinned(), np.append(
+        draws, rng.random(len(log_odds))[rows]
     )

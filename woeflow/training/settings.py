@@ -1,15 +1,14 @@
-"""The `train` section of params.yaml, and what every entry of `models` may hold."""
+"""The `train` and `evaluate` sections of params.yaml, and what every entry of `models` may hold."""
 
-import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, field_validator
 
-from woeflow.core.errors import WoeflowError, did_you_mean
-from woeflow.core.settings import Many, Settings
+from woeflow._utils.errors import SettingError, WoeflowError, did_you_mean
+from woeflow._utils.settings import Many, Settings
 
-FAMILIES = ("logistic", "scorecard", "svm", "decision_tree", "random_forest", "gbdt", "xgboost", "lightgbm")
 BLEND = "blend"
 
 Cutoff = Literal["ks"] | Annotated[float, Field(gt=0, lt=1)]
@@ -40,6 +39,10 @@ class TrainSettings(Settings):
         return reasons
 
 
+class EvaluateSettings(Settings):
+    blend: bool = True
+
+
 class ModelSettings(Settings):
     """Keys other than these go to the model's library."""
 
@@ -57,20 +60,18 @@ class ModelSettings(Settings):
 def check_keys(section: str, given: Collection[str], known: Collection[str], also: Collection[str] = ()) -> None:
     for key in given:
         if key not in known:
-            hint = did_you_mean(key, [*known, *also]) or " docs/parameters.md lists what each model takes."
-            raise WoeflowError(f"params.yaml: {section}: unknown key '{key}'.{hint}")
+            hint = did_you_mean(key, [*known, *also]) or " Take it out, or look it up in the library's documentation."
+            raise SettingError(f"{section}: unknown key '{key}'.{hint}")
 
 
-def family_of(name: str, entry: Any) -> str:
-    if name == BLEND or not re.fullmatch(r"[A-Za-z0-9_-]+", name):
-        raise WoeflowError(
-            f"params.yaml: a model cannot be named '{name}'. Use letters, digits, - and _; `evaluate` makes the "
-            f"{BLEND}."
-        )
-    family = str((entry.get("family") if isinstance(entry, Mapping) else None) or name)
-    if family not in FAMILIES:
-        hint = (
-            did_you_mean(family, FAMILIES) or f" Name it after one of {', '.join(FAMILIES)}, or give it that `family`."
-        )
-        raise WoeflowError(f"params.yaml: models.{name}: unknown model '{family}'.{hint}")
-    return family
+@contextmanager
+def library_errors(name: str, *kinds: type[Exception]) -> Iterator[None]:
+    """Report a library's complaint as a fault in the model's settings."""
+    complaints: tuple[type[Exception], ...] = (ValueError, TypeError, *kinds)
+    try:
+        yield
+    except WoeflowError:
+        raise
+    except complaints as error:
+        complaint = str(error).strip().partition("Stack trace")[0].partition("\n")[0]
+        raise SettingError(f"models.{name} has a setting that its library refuses. Correct it. {complaint}") from None

@@ -5,163 +5,126 @@ from itertools import pairwise
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from woeflow.bins.woe import public_labels
-from woeflow.core.columns import Floats
-from woeflow.evaluation.calibration_tests import Groups, equal_groups
+from woeflow._utils.messages import Message, joined, listed, say
+from woeflow.binning.woe import public_labels
+from woeflow.dataset.columns import Floats
+from woeflow.dataset.outcome import Outcome
+from woeflow.metrics.calibration import Groups, equal_groups
 from woeflow.models.additive import Card
-from woeflow.models.model import Model
+from woeflow.models.model import Training
 from woeflow.models.scaling import probability
-from woeflow.report.chart import PALETTE, Chart, Series
-from woeflow.report.document import Block, Heading, Panel, Section, Table, Text
+from woeflow.report.chart import PALETTE, Chart, bars
+from woeflow.report.document import Block, Column, Panel, Paragraph, Section, Table
 from woeflow.report.facts import Facts
+from woeflow.report.sections.features import too_many_bins
+
+NO_CARD = say("No points card was trained. Add `scorecard` to `models` to get one.")
+_SHAPES = {
+    "ascending": say("ascending"),
+    "descending": say("descending"),
+    "peak": say("peak"),
+    "valley": say("valley"),
+    "none": say("none"),
+    "grouped": say("grouped"),
+    "manual": say("manual"),
+    "flat": say("flat"),
+}
 
 
-def _points(facts: Facts, model: Model, card: Card) -> Table:
-    say = facts.words
+def _points(card: Card, training: Training) -> Table:
     rows: list[tuple[object, ...]] = [(say("Base points"), "", "", None, None, card.base)]
     firsts = [0]
     for term in sorted(card.terms, key=lambda term: -np.ptp(term.by_slot)):
         bins, labels = term.bins, public_labels(term.bins)
         firsts.append(len(rows))
-        shape = say.message((model.training.shapes or {}).get(bins.feature, ""))
+        heading = (bins.feature, _SHAPES.get(training.shapes.get(bins.feature, ""), ""))
         if labels is None:
-            rows.append(
-                (
-                    bins.feature,
-                    shape,
-                    say("Its {count:,} bins are too many, or too small, to list.", count=bins.ordinary),
-                    None,
-                    None,
-                    None,
-                )
-            )
-        for at, slot in enumerate([*bins.shown, bins.size - 1] if labels else ()):
-            count, label = bins.counts[slot], say.bin_label((labels or [])[slot])
+            rows.append((*heading, too_many_bins(bins), None, None, None))
+            continue
+        for at, slot in enumerate([*bins.shown, bins.unseen_slot]):
+            count = bins.counts[slot]
             figures = (count / bins.counts.sum(), bins.bad[slot] / count) if count else (None, None)
-            rows.append((*(("", "") if at else (bins.feature, shape)), label, *figures, term.values[slot]))
-    columns: list[Heading] = [
-        (say("Feature"), "text"),
-        (say("Shape of risk"), "text"),
-        (say("Bin"), "text"),
-        (say("Share of rows"), "percent"),
-        (say("Bad rate"), "percent"),
-        (say("Points"), "whole"),
+            rows.append((*(("", "") if at else heading), labels[slot], *figures, term.values[slot]))
+    features, shapes, names, shares, rates, points = zip(*rows, strict=True)
+    columns: list[Column] = [
+        (say("Feature"), "text", features),
+        (say("Shape of risk"), "text", shapes),
+        (say("Bin"), "text", names),
+        (say("Share of rows"), "percent", shares),
+        (say("Bad rate"), "percent", rates),
+        (say("Points"), "whole", points),
     ]
-    if not model.training.shapes:
-        columns, rows = [columns[0], *columns[2:]], [(row[0], *row[2:]) for row in rows]
-    left_out = [
-        say("{name} ({what})", name=name, what=say.message(why))
-        for name, why in (model.training.left_out or {}).items()
+    if not training.shapes:
+        del columns[1]
+    notes = [
+        say("Shares and bad rates are of the training rows. Unseen stands for any value without a row of its own.")
     ]
-    note = say("Shares and bad rates are of the training rows. Unseen stands for any value without a row of its own.")
-    note += " " + say("Selected, but not on this card: {names}.", names=say.listing(left_out, 20)) if left_out else ""
-    return Table(say("Points"), columns, rows, note, firsts)
+    if left_out := [say("{name} ({what})", name=name, what=Message(why)) for name, why in training.left_out.items()]:
+        notes.append(say("Selected, but not on this card: {names}.", names=listed(left_out, 20)))
+    return Table(say("Points"), columns, joined(notes), firsts)
 
 
-def _coefficients(facts: Facts, model: Model) -> Table:
-    say = facts.words
-    return Table(
-        say("Coefficients on WOE"),
-        [
-            (say("Feature"), "text"),
-            (say("Estimate"), "4"),
-            (say("Standard error"), "4"),
-            (say("p-value"), "p"),
-            ("VIF", "2"),
-        ],
-        [
-            (
-                say("Intercept") if each.vif is None else each.feature,
-                each.estimate,
-                each.standard_error,
-                each.p_value,
-                each.vif,
-            )
-            for each in model.training.coefficients
-        ],
-        say(
-            "Before calibration, which multiplies them by {slope:.3f}. The bins were chosen on the same rows, "
-            "so the p-values are on the low side.",
-            slope=model.training.calibration_slope,
-        ),
+def _coefficients(training: Training) -> Table:
+    rows = training.coefficients
+    columns: list[Column] = [
+        (say("Feature"), "text", [say("Intercept") if each.vif is None else each.feature for each in rows]),
+        (say("Estimate"), "4", [each.estimate for each in rows]),
+        (say("Standard error"), "4", [each.standard_error for each in rows]),
+        (say("p-value"), "p", [each.p_value for each in rows]),
+        ("VIF", "2", [each.vif for each in rows]),
+    ]
+    note = say(
+        "Before calibration, which multiplies them by {slope:.3f}. The bins were chosen on the same rows, "
+        "so the p-values are on the low side.",
+        slope=training.calibration_slope,
     )
+    return Table(say("Coefficients on WOE"), columns, note)
 
 
-def _distribution(facts: Facts, score: Floats) -> Chart:
-    say, outcome = facts.words, facts.outcomes["test"]
+def _distribution(score: Floats, outcome: Outcome) -> Chart:
     edges = np.asarray(MaxNLocator(24, integer=True).tick_values(*np.quantile(score, [0.002, 0.998])))
     good, bad = outcome.tally(np.clip(edges.searchsorted(score, "right") - 1, 0, len(edges) - 1), len(edges))
-    series = [
-        Series(say("Goods"), (good / good.sum()).tolist(), None, PALETTE[0], "bars"),
-        Series(say("Bads"), (bad / bad.sum()).tolist(), None, PALETTE[1], "bars"),
-    ]
-    return Chart(
-        say("Scores of the test rows"),
-        say("Score from"),
-        say("Share of each class"),
-        series,
-        [f"{edge:.0f}" for edge in edges],
-    )
+    series = [bars(say("Goods"), good / good.sum(), PALETTE[0]), bars(say("Bads"), bad / bad.sum(), PALETTE[1])]
+    names = [f"{edge:.0f}" for edge in edges]
+    return Chart(say("Scores of the test rows"), say("Score from"), say("Share of each class"), series, names)
 
 
-def _bands(facts: Facts, score: Floats, chance: Floats) -> Table:
-    say, outcome = facts.words, facts.outcomes["test"]
+def _bands(score: Floats, chance: Floats, outcome: Outcome) -> Table:
     band, edges = equal_groups(score, outcome, 10)
     groups = Groups.of(band, len(edges) + 1, chance, outcome)
     bads, goods = np.cumsum(groups.bad) / outcome.bads, np.cumsum(groups.weight - groups.bad) / outcome.goods
-    names = [f"≤ {edge:.0f}" for edge in edges[:1]] + [f"{low + 1:.0f} – {high:.0f}" for low, high in pairwise(edges)]
-    names.append(f"≥ {edges[-1] + 1:.0f}" if len(edges) else say("All"))
-    return Table(
-        say("Score bands on the test rows"),
-        [
-            *(
-                (say("Score"), "text"),
-                (say("Rows"), "count"),
-                (say("Bads"), "count"),
-                (say("Bad rate"), "percent"),
-                (say("Mean PD"), "percent"),
-            ),
-            *((say("Lift"), "2"), (say("Bads captured"), "percent"), (say("Goods captured"), "percent"), ("KS", "3")),
-        ],
-        list(
-            zip(
-                names,
-                groups.weight,
-                groups.bad,
-                groups.bad_rate,
-                groups.mean_pd,
-                groups.bad_rate / outcome.bad_rate,
-                bads,
-                goods,
-                np.abs(bads - goods),
-                strict=True,
-            )
-        ),
-        say("KS here is at the bands' edges; the leaderboard's is the highest at any score."),
-    )
+    inner = [f"{low + 1:.0f} – {high:.0f}" for low, high in pairwise(edges)]
+    columns: list[Column] = [
+        (say("Score"), "text", [f"≤ {edges[0]:.0f}", *inner, f"≥ {edges[-1] + 1:.0f}"] if len(edges) else [say("All")]),
+        (say("Rows"), "count", groups.weight),
+        (say("Bads"), "count", groups.bad),
+        (say("Bad rate"), "percent", groups.bad_rate),
+        (say("Mean PD"), "percent", groups.mean_pd),
+        (say("Lift"), "2", groups.bad_rate / outcome.bad_rate),
+        (say("Bads captured"), "percent", bads),
+        (say("Goods captured"), "percent", goods),
+        ("KS", "3", np.abs(bads - goods)),
+    ]
+    note = say("KS here is at the bands' edges; the leaderboard's is the highest at any score.")
+    return Table(say("Score bands on the test rows"), columns, note)
 
 
 def section(facts: Facts) -> Section:
-    say, scaling = facts.words, facts.champion.scaling
+    scaling, outcome = facts.champion.scaling, facts.outcomes["test"]
     text = say(
         "A card's points add up to the score, and the PD follows from that sum. A higher score is safer: "
-        "{score:g} points mean {odds:g} goods "
-        "to one bad, and every {pdo:g} more double those odds.",
+        "{score:g} points mean {odds:g} goods to one bad, and every {pdo:g} more double those odds.",
         score=scaling.base_score,
         odds=scaling.base_odds,
         pdo=scaling.pdo,
     )
-    blocks: list[Block] = [
-        Text(
-            text if facts.results.cards else say("No points card was trained. Add `scorecard` to `models` to get one.")
-        )
-    ]
+    blocks: list[Block] = [Paragraph(text if facts.results.cards else NO_CARD)]
     for name in facts.results.cards:
         model, log_odds = facts.models[name], facts.log_odds("test", name)
         score = scaling.score(log_odds).round()
-        blocks.append(Panel([_bands(facts, score, probability(log_odds)), _distribution(facts, score)], name))
+        blocks.append(Panel([_bands(score, probability(log_odds), outcome), _distribution(score, outcome)], name))
         if model.training.coefficients:
-            blocks.append(_coefficients(facts, model))
+            blocks.append(_coefficients(model.training))
         if isinstance(model.predictor, Card):
-            blocks.append(_points(facts, model, model.predictor))
+            blocks.append(_points(model.predictor, model.training))
     return Section("cards", say("Scorecards"), blocks)

@@ -2,115 +2,76 @@
 
 import numpy as np
 
-from woeflow.report.chart import PALE, PALETTE, Chart, Series
-from woeflow.report.document import Block, Finding, Panel, Section, Table, Text
-from woeflow.report.facts import FEWEST_ROWS_PER_GROUP, Facts, Periods
+from woeflow._utils.messages import Message, listed, say
+from woeflow.report.chart import PALE, PALETTE, Chart, bars, rate_line
+from woeflow.report.document import Block, Column, Panel, Paragraph, Section, Table, by_row
+from woeflow.report.facts import FEWEST_ROWS_PER_GROUP, SAMPLE_NAMES, Facts, Periods
+from woeflow.validation.lights import attention
 
 _FEW_BADS = 200
 
 
 def _over_time(facts: Facts, periods: Periods) -> Panel:
-    say, size = facts.words, len(periods.names)
+    size = len(periods.names)
     tallies = [facts.samples[sample].outcome.tally(of_row, size + 1) for sample, of_row in periods.of_row.items()]
     good, bad = np.sum(tallies, axis=0)[:, :size]
     rows = {sample: np.bincount(of_row, minlength=size + 1)[:size] for sample, of_row in periods.of_row.items()}
     total = np.sum(list(rows.values()), axis=0)
-    rates = np.where(total >= FEWEST_ROWS_PER_GROUP, bad / (good + bad), np.nan).tolist()
-    table = Table(
-        say("By period"),
-        [
-            (say("Period"), "text"),
-            *((facts.sample_name(sample), "count") for sample in rows),
-            (say("Bad rate"), "percent"),
-        ],
-        list(zip(periods.names, *rows.values(), rates, strict=True)),
-        say("No rate is given for fewer than {rows} rows.", rows=FEWEST_ROWS_PER_GROUP),
-    )
-    series = [
-        Series(say("Share of rows"), (total / total.sum()).tolist(), None, PALE[0], "bars"),
-        Series(say("Bad rate"), rates, None, PALETTE[1], "marked", True),
+    rates = np.where(total >= FEWEST_ROWS_PER_GROUP, bad / (good + bad), np.nan)
+    period, share, rate = say("Period"), say("Share of rows"), say("Bad rate")
+    counts: list[Column] = [(SAMPLE_NAMES[sample], "count", count) for sample, count in rows.items()]
+    note = say("No rate is given for fewer than {rows} rows.", rows=FEWEST_ROWS_PER_GROUP)
+    table = Table(say("By period"), [(period, "text", periods.names), *counts, (rate, "percent", rates)], note)
+    series = [bars(share, total / total.sum(), PALE[0]), rate_line(rate, rates, PALETTE[1])]
+    return Panel([table, Chart(say("Loans and bad rate over time"), period, share, series, periods.names, rate)])
+
+
+def _samples(facts: Facts) -> Table:
+    sizes, weight = facts.summary.samples.values(), facts.schema.origin.weight
+    columns: list[Column] = [
+        (say("Sample"), "text", [SAMPLE_NAMES[name] for name in facts.summary.samples]),
+        (say("Rows"), "count", [size.rows for size in sizes]),
+        (say("Bads"), "count", [size.bads for size in sizes]),
+        (say("Goods"), "count", [size.rows - size.bads for size in sizes]),
+        (say("Bad rate"), "rate", [size.bad_rate for size in sizes]),
     ]
-    return Panel(
-        [
-            table,
-            Chart(
-                say("Loans and bad rate over time"),
-                say("Period"),
-                say("Share of rows"),
-                series,
-                periods.names,
-                say("Bad rate"),
-            ),
-        ]
+    return Table(
+        say("Samples"), columns, say("Rates and metrics are weighted by {column}.", column=weight) if weight else ""
     )
 
 
 def section(facts: Facts) -> Section:
-    say, summary, origin = facts.words, facts.summary, facts.schema.origin
-    weighted = say("Rates and metrics are weighted by {column}.", column=origin.weight) if origin.weight else ""
-    blocks: list[Block] = [
-        Text(
-            say(
-                "A loan is bad where {target} is {bad}. The rows were split before anything was learned: bins, "
-                "features, settings, "
-                "calibration, cutoffs and the champion all come from the training rows alone.",
-                target=origin.target.name,
-                bad=say.listing(list(origin.target.bad)),
-            )
-        ),
-        Table(
-            say("Samples"),
-            [
-                (say("Sample"), "text"),
-                (say("Rows"), "count"),
-                (say("Bads"), "count"),
-                (say("Goods"), "count"),
-                (say("Bad rate"), "rate"),
-            ],
-            [
-                (facts.sample_name(name), size.rows, size.bads, size.rows - size.bads, size.bad_rate)
-                for name, size in summary.samples.items()
-            ],
-            weighted,
-        ),
-    ]
+    summary, target = facts.summary, facts.schema.origin.target
+    text = say(
+        "A loan is bad where {target} is {bad}. The rows were split before anything was learned: bins, features, "
+        "settings, calibration, cutoffs and the champion all come from the training rows alone.",
+        target=target.name,
+        bad=listed(target.bad),
+    )
+    blocks: list[Block] = [Paragraph(text), _samples(facts)]
     if facts.periods:
         blocks.append(_over_time(facts, facts.periods))
-    rows_left_out = [(say.message(reason), rows) for reason, rows in summary.left_out.items()]
-    blocks.append(
-        Table(say("Rows left out"), [(say("Reason"), "text"), (say("Rows"), "count")], rows_left_out)
-        if rows_left_out
-        else Text(say("No row was left out."))
-    )
-    if set_aside := [(name, say.message(reason)) for name, reason in facts.schema.set_aside.items()]:
-        blocks.append(Table(say("Columns set aside"), [(say("Column"), "text"), (say("Reason"), "text")], set_aside))
-    blocks += [Text(say.message(remark)) for remark in summary.remarks]
-    findings = []
-    if summary.unreadable:
+    if rows := [(Message(reason), count) for reason, count in summary.left_out.items()]:
+        blocks.append(Table(say("Rows left out"), by_row([(say("Reason"), "text"), (say("Rows"), "count")], rows)))
+    else:
+        blocks.append(Paragraph(say("No row was left out.")))
+    if aside := [(name, Message(reason)) for name, reason in facts.schema.set_aside.items()]:
         blocks.append(
-            Table(
-                say("Cells of numeric columns that hold no number, and count as blank"),
-                [(say("Column"), "text"), (say("Cells"), "count")],
-                list(summary.unreadable.items()),
-            )
+            Table(say("Columns set aside"), by_row([(say("Column"), "text"), (say("Reason"), "text")], aside))
         )
-        findings.append(
-            Finding(
-                "amber",
-                say(
-                    "Some cells of {names} hold no number, and count as blank.",
-                    names=say.listing(list(summary.unreadable)),
-                ),
-            )
+    blocks += map(Paragraph, summary.remarks)
+    findings = []
+    if names := list(summary.unreadable):
+        title, cells = (
+            say("Cells of numeric columns that hold no number, and count as blank"),
+            list(summary.unreadable.values()),
         )
-    if summary.samples["train"].bads < _FEW_BADS:
-        findings.append(
-            Finding(
-                "amber",
-                say(
-                    "Training had only {bads:,} bads, so every figure here is uncertain.",
-                    bads=summary.samples["train"].bads,
-                ),
-            )
+        blocks.append(Table(title, [(say("Column"), "text", names), (say("Cells"), "count", cells)]))
+        findings += attention(
+            "amber", say("Some cells of {names} hold no number, and count as blank.", names=listed(names))
+        )
+    if (bads := summary.samples["train"].bads) < _FEW_BADS:
+        findings += attention(
+            "amber", say("Training had only {bads:,} bads, so every figure here is uncertain.", bads=bads)
         )
     return Section("data", say("Data"), blocks, findings)

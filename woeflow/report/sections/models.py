@@ -4,237 +4,166 @@ from typing import Any
 
 import numpy as np
 
-from woeflow.evaluation.calibration_tests import Groups, equal_groups
-from woeflow.evaluation.results import GRID, ModelResult
+from woeflow._utils.messages import Text, joined, listed, say
+from woeflow.dataset.columns import Floats
+from woeflow.metrics.calibration import Groups, equal_groups
 from woeflow.models.scaling import probability
 from woeflow.report.chart import GUIDE, PALETTE, Chart, Series, colour, diagonal
-from woeflow.report.document import Block, Finding, Heading, Panel, Section, Table, Text, attention
-from woeflow.report.facts import Facts
+from woeflow.report.document import Block, Column, Panel, Paragraph, Section, Table
+from woeflow.report.facts import SAMPLE_NAMES, Facts
 from woeflow.report.plots import roc_chart
+from woeflow.validation.comparison import GRID, Results
+from woeflow.validation.lights import Finding, attention
 
 Z_95 = 1.959964
 
 
-def _leaderboard(facts: Facts, sample: str) -> Table:
-    say = facts.words
+def _by_model(results: Results, title: Text, columns: list[Column], note: Text = "") -> Table:
+    names = list(results.models)
+    return Table(title, [(say("Model"), "text", names), *columns], note, [names.index(results.champion)])
 
-    def row(name: str, model: ModelResult) -> tuple[Any, ...]:
-        own, best = model.samples[sample], facts.results.models[facts.results.champion].samples[sample]
-        auc, margin = own.metrics["auc"], Z_95 * own.auc_error
-        gap = None if own.p_value is None else auc - best.metrics["auc"]
-        return (
-            name,
-            model.validation_auc,
-            auc,
-            max(auc - margin, 0),
-            min(auc + margin, 1),
-            gap,
-            own.p_value,
-            own.metrics["ks"],
-        )
 
-    return Table(
-        say("Leaderboard: {sample}", sample=facts.sample_name(sample)),
-        [
-            *(
-                (say("Model"), "text"),
-                (say("Validation AUC"), "4"),
-                ("AUC", "4"),
-                (say("95% from"), "4"),
-                (say("95% to"), "4"),
-            ),
-            *((say("Against champion"), "4"), (say("Paired p-value"), "p"), ("KS", "4")),
-        ],
-        [row(name, model) for name, model in facts.results.models.items()],
-        say(
-            "Intervals and paired tests are DeLong's. A p-value below 0.05 means that the difference from the "
-            "champion is more than chance."
-        ),
-        strong_rows=[0],
+def _metric(results: Results, sample: str, metric: str) -> Floats:
+    return np.array([model.samples[sample].metrics[metric] for model in results.models.values()])
+
+
+def _validation_auc(results: Results) -> Column:
+    return say("Validation AUC"), "4", [model.validation_auc for model in results.models.values()]
+
+
+def _leaderboard(results: Results, sample: str) -> Table:
+    measured, auc = [model.samples[sample] for model in results.models.values()], _metric(results, sample, "auc")
+    margin = Z_95 * np.array([each.auc_error for each in measured])
+    gaps = auc - results.models[results.champion].samples[sample].metrics["auc"]
+    columns: list[Column] = [
+        _validation_auc(results),
+        ("AUC", "4", auc),
+        (say("95% from"), "4", np.maximum(auc - margin, 0)),
+        (say("95% to"), "4", np.minimum(auc + margin, 1)),
+        (say("Against champion"), "4", np.where([each.p_value is None for each in measured], np.nan, gaps)),
+        (say("Paired p-value"), "p", [each.p_value for each in measured]),
+        ("KS", "4", _metric(results, sample, "ks")),
+    ]
+    note = say(
+        "Intervals and paired tests are DeLong's. A p-value below 0.05 means that the difference from the "
+        "champion is more than chance."
     )
+    return _by_model(results, say("Leaderboard: {sample}", sample=SAMPLE_NAMES[sample]), columns, note)
 
 
-def _at_cutoffs(facts: Facts) -> Table:
-    say = facts.words
-    return Table(
-        say("At each model's cutoff, on the test rows"),
-        [
-            (say("Model"), "text"),
-            (say("Cutoff PD"), "rate"),
-            (say("Accuracy"), "3"),
-            (say("Precision"), "3"),
-            (say("Recall"), "3"),
-            ("F1", "3"),
-        ],
-        [
-            (
-                name,
-                model.cutoff,
-                *(model.samples["test"].metrics[metric] for metric in ("accuracy", "precision", "recall", "f1")),
-            )
-            for name, model in facts.results.models.items()
-        ],
-        strong_rows=[0],
-    )
+def _at_cutoffs(results: Results) -> Table:
+    columns: list[Column] = [
+        (say("Cutoff PD"), "rate", [model.cutoff for model in results.models.values()]),
+        (say("Accuracy"), "3", _metric(results, "test", "accuracy")),
+        (say("Precision"), "3", _metric(results, "test", "precision")),
+        (say("Recall"), "3", _metric(results, "test", "recall")),
+        ("F1", "3", _metric(results, "test", "f1")),
+    ]
+    return _by_model(results, say("At each model's cutoff, on the test rows"), columns)
 
 
 def _gaps(facts: Facts) -> Table:
-    say, rows = facts.words, []
-    for name, model in facts.results.models.items():
-        train, test = (model.samples[sample].metrics["auc"] for sample in ("train", "test"))
-        rows.append(
-            (
-                name,
-                train,
-                model.validation_auc,
-                test,
-                train - test,
-                facts.settings.limits.light("auc_gap", train - test),
-            )
-        )
-    return Table(
-        say("From train to test"),
-        [
-            (say("Model"), "text"),
-            (say("Train AUC"), "4"),
-            (say("Validation AUC"), "4"),
-            (say("Test AUC"), "4"),
-            (say("Gap"), "4"),
-            (say("Status"), "light"),
-        ],
-        rows,
-        say(
-            "Trees remember their training rows, so their gap is wide by nature. What counts is that "
-            "validation and test agree."
-        ),
-        strong_rows=[0],
+    train, test = (_metric(facts.results, sample, "auc") for sample in ("train", "test"))
+    columns: list[Column] = [
+        (say("Train AUC"), "4", train),
+        _validation_auc(facts.results),
+        (say("Test AUC"), "4", test),
+        (say("Gap"), "4", train - test),
+        (say("Status"), "light", [facts.settings.limits.light("auc_gap", gap) for gap in train - test]),
+    ]
+    note = say(
+        "Trees remember their training rows, so their gap is wide by nature. What counts is that validation and "
+        "test agree."
     )
+    return _by_model(facts.results, say("From train to test"), columns, note)
 
 
 def _how_made(facts: Facts) -> Table:
-    say = facts.words
+    def settings(used: dict[str, Any]) -> str:
+        return ", ".join(f"{key}={value}" for key, value in used.items() if key != "random_state")
 
-    def settings(name: str) -> str:
-        return ", ".join(
-            f"{key}={value}" for key, value in facts.models[name].training.settings.items() if key != "random_state"
+    models, notes = facts.results.models, []
+    if (cap := facts.champion.training.rows) < (rows := facts.summary.samples["train"].rows):
+        notes.append(
+            say(
+                "Models were fitted on a sample of {cap:,} of the {rows:,} training rows (train.max_rows). "
+                "Metrics use them all.",
+                cap=cap,
+                rows=rows,
+            )
         )
-
-    fitted_on, rows = facts.champion.training.rows, facts.summary.samples["train"].rows
-    notes = [
-        say(
-            "Models were fitted on a sample of {cap:,} of the {rows:,} training rows (train.max_rows). Metrics "
-            "use them all.",
-            cap=fitted_on,
-            rows=rows,
-        )
-        if fitted_on < rows
-        else "",
-        say("Reject inference added declined applicants to the training rows. No metric includes them.")
-        if any(model.training.inferred_rows for model in facts.models.values())
-        else "",
+    if any(model.training.inferred_rows for model in facts.models.values()):
+        notes.append(say("Reject inference added declined applicants to the training rows. No metric includes them."))
+    columns: list[Column] = [
+        (say("Model"), "text", list(models)),
+        (say("Features"), "count", [model.features for model in models.values()]),
+        (say("Settings used"), "text", [settings(model.settings) for model in models.values()]),
     ]
-    columns: list[Heading] = [(say("Model"), "text"), (say("Features"), "count"), (say("Settings used"), "text")]
-    return Table(
-        say("How each model was made"),
-        columns,
-        [(name, len(facts.models[name].features), settings(name)) for name in facts.results.models],
-        " ".join(filter(None, notes)),
-    )
+    return Table(say("How each model was made"), columns, joined(notes))
 
 
 def _curves(facts: Facts) -> list[Block]:
-    say, results = facts.words, facts.results
-    tests = {name: model.samples["test"] for name, model in results.models.items()}
-    compared = list(dict.fromkeys([results.champion, *results.cards[:1]]))
+    results = facts.results
+    tests = {name: results.models[name].samples["test"] for name in (results.champion, *results.cards[:1])}
     best, outcome, grid = tests[results.champion], facts.outcomes["test"], GRID.tolist()
+    gap = np.subtract(best.bads_declined, best.goods_declined).tolist()
     ks = [
         Series(say("Bads"), best.bads_declined, grid, PALETTE[1]),
         Series(say("Goods"), best.goods_declined, grid, PALETTE[0]),
-        Series(
-            say("Gap (KS {ks:.3f})", ks=best.metrics["ks"]),
-            np.subtract(best.bads_declined, best.goods_declined).tolist(),
-            grid,
-            PALETTE[2],
-        ),
+        Series(say("Gap (KS {ks:.3f})", ks=best.metrics["ks"]), gap, grid, PALETTE[2]),
     ]
     precision, calibration = [], []
-    for at, name in enumerate(compared):
-        bads, goods = (
-            np.array(tests[name].bads_declined[1:]) * outcome.bads,
-            np.array(tests[name].goods_declined[1:]) * outcome.goods,
-        )
-        precision.append(
-            Series(name, (bads / np.maximum(bads + goods, 1e-300)).tolist(), tests[name].bads_declined[1:], colour(at))
-        )
+    for at, (name, test) in enumerate(tests.items()):
+        recall = test.bads_declined[1:]
+        bads, goods = np.array(recall) * outcome.bads, np.array(test.goods_declined[1:]) * outcome.goods
+        precision.append(Series(name, (bads / np.maximum(bads + goods, 1e-300)).tolist(), recall, colour(at)))
         chance = probability(facts.log_odds("test", name))
         group, edges = equal_groups(chance, outcome, 10)
         groups = Groups.of(group, len(edges) + 1, chance, outcome)
         calibration.append(Series(name, groups.bad_rate.tolist(), groups.mean_pd.tolist(), colour(at), "marked"))
     precision.append(Series(say("Chance"), [outcome.bad_rate] * 2, [0, 1], GUIDE, "dashed"))
     calibration.append(diagonal(say("Perfect"), max(max(each.x or ()) for each in calibration)))
-    return [
-        Panel(
-            [
-                roc_chart(say("ROC on the test rows"), {name: tests[name].roc for name in compared}, say),
-                Chart(
-                    say("KS of the champion on the test rows"),
-                    say("Riskiest share of loans declined"),
-                    say("Share declined"),
-                    ks,
-                ),
-            ]
-        ),
-        Panel(
-            [
-                Chart(say("Precision and recall on the test rows"), say("Recall"), say("Precision"), precision),
-                Chart(
-                    say("Calibration on the test rows, by tenth of PD"), say("Mean PD"), say("Bad rate"), calibration
-                ),
-            ]
-        ),
+    declined = say("Riskiest share of loans declined")
+    charts = [
+        roc_chart(say("ROC on the test rows"), {name: test.roc for name, test in tests.items()}),
+        Chart(say("KS of the champion on the test rows"), declined, say("Share declined"), ks),
+        Chart(say("Precision and recall on the test rows"), say("Recall"), say("Precision"), precision),
+        Chart(say("Calibration on the test rows, by tenth of PD"), say("Mean PD"), say("Bad rate"), calibration),
     ]
+    return [Panel(charts[:2]), Panel(charts[2:])]
 
 
 def _findings(facts: Facts) -> list[Finding]:
-    say, limits, champion = facts.words, facts.settings.limits, facts.results.models[facts.results.champion]
+    limits, champion = facts.settings.limits, facts.results.models[facts.results.champion]
     train, test = (champion.samples[sample].metrics["auc"] for sample in ("train", "test"))
-    findings = attention(
-        limits.light("auc", test), say("The champion ranks risk weakly: its test AUC is {auc:.3f}.", auc=test)
+    weak = say("The champion ranks risk weakly: its test AUC is {auc:.3f}.", auc=test)
+    worse = say(
+        "The champion does worse on the test rows (AUC {test:.3f}) than validation promised ({validation:.3f}).",
+        test=test,
+        validation=champion.validation_auc,
+    )
+    overstated = say(
+        "The champion's training AUC of {train:.3f} overstates it. Quote the test AUC of {test:.3f}, which "
+        "validation bears out.",
+        train=train,
+        test=test,
     )
     as_validated = limits.light("auc_gap", champion.validation_auc - test)
-    findings += attention(
-        as_validated,
-        say(
-            "The champion does worse on the test rows (AUC {test:.3f}) than validation promised ({validation:.3f}).",
-            test=test,
-            validation=champion.validation_auc,
-        ),
-    )
+    findings = attention(limits.light("auc", test), weak) + attention(as_validated, worse)
     if as_validated == "green" and limits.light("auc_gap", train - test) != "green":
-        text = say(
-            "The champion's training AUC of {train:.3f} overstates it. Quote the test AUC of {test:.3f}, which "
-            "validation bears out.",
-            train=train,
-            test=test,
-        )
-        findings.append(Finding("amber", text))
+        findings.append(Finding("amber", overstated))
     return findings
 
 
 def section(facts: Facts) -> Section:
-    say = facts.words
+    results = facts.results
     text = say(
-        "The champion has the best AUC on training rows held out from its fitting; the test rows play no part "
-        "in the choice. "
-        "Bins are found again within each fold, so that validation does not flatter the models that use them."
+        "The champion has the best AUC on training rows held out from its fitting; the test rows play no part in the "
+        "choice. Bins are found again within each fold, so that validation does not flatter the models that use them."
     )
-    measured = [sample for sample in facts.held_back if sample in facts.results.models[facts.results.champion].samples]
-    blocks = [
-        Text(text),
-        *(_leaderboard(facts, sample) for sample in measured),
-        *_curves(facts),
-        _gaps(facts),
-        _at_cutoffs(facts),
-        _how_made(facts),
-    ]
+    if unsaved := [name for name, model in results.models.items() if not model.is_saved]:
+        text = joined([text, say("Only measured, and never the champion: {names}.", names=listed(unsaved))])
+    measured = [sample for sample in facts.held_back if sample in results.models[results.champion].samples]
+    leaderboards = [_leaderboard(results, sample) for sample in measured]
+    blocks = [Paragraph(text), *leaderboards, *_curves(facts), _gaps(facts), _at_cutoffs(results), _how_made(facts)]
     return Section("models", say("Models"), blocks, _findings(facts))

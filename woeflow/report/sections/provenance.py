@@ -6,21 +6,11 @@ from importlib.metadata import distributions, version
 from typing import Any
 
 from woeflow import __version__
-from woeflow.report.document import Section, Table
+from woeflow._utils.messages import say
+from woeflow.report.document import Section, Table, by_row
 from woeflow.report.facts import Facts
 
-_LIBRARIES = (
-    "dvc",
-    "numpy",
-    "pandas",
-    "pyarrow",
-    "numba",
-    "scipy",
-    "scikit-learn",
-    "lightgbm",
-    "treelite",
-    "matplotlib",
-)
+_LIBRARIES = "dvc numpy pandas pyarrow numba scipy scikit-learn lightgbm treelite matplotlib"
 
 
 def _leaves(key: str, value: Any) -> Iterator[tuple[str, str]]:
@@ -33,16 +23,18 @@ def _leaves(key: str, value: Any) -> Iterator[tuple[str, str]]:
 
 def _versions() -> list[tuple[str, str]]:
     xgboost = next(filter(None, (next(iter(distributions(name=name)), None) for name in ("xgboost-cpu", "xgboost"))))
-    return [("woeflow", __version__), *((name, version(name)) for name in _LIBRARIES), ("xgboost", xgboost.version)]
+    return [
+        ("woeflow", __version__),
+        *((name, version(name)) for name in _LIBRARIES.split()),
+        ("xgboost", xgboost.version),
+    ]
 
 
 def section(facts: Facts) -> Section:
-    say = facts.words
-    data = Table(
-        say("Data"), [(say("File"), "text"), ("SHA-256", "text")], [(facts.summary.file, facts.summary.sha256)]
-    )
-    parameters = Table(
-        say("Parameters"), [(say("Key"), "text"), (say("Value"), "text")], list(_leaves("", facts.params))
-    )
-    libraries = Table(say("Library versions"), [(say("Library"), "text"), (say("Version"), "text")], _versions())
-    return Section("provenance", say("Provenance"), [data, libraries, parameters])
+    data = [(facts.summary.file, facts.summary.sha256)]
+    tables = [
+        Table(say("Data"), by_row([(say("File"), "text"), ("SHA-256", "text")], data)),
+        Table(say("Library versions"), by_row([(say("Library"), "text"), (say("Version"), "text")], _versions())),
+        Table(say("Parameters"), by_row([(say("Key"), "text"), (say("Value"), "text")], [*_leaves("", facts.params)])),
+    ]
+    return Section("provenance", say("Provenance"), tables)

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from woeflow.core.columns import Floats, sums_by
-from woeflow.core.outcome import Outcome
-from woeflow.evaluation.ranking import Ranking
+from woeflow._utils.messages import listed, say
+from woeflow.dataset.columns import Floats, sums_by
+from woeflow.dataset.outcome import Outcome
+from woeflow.metrics.ranking import Ranking
 from woeflow.models.scaling import probability
-from woeflow.report.chart import PALETTE, Chart, Series
-from woeflow.report.document import Block, Finding, Format, Panel, Table
-from woeflow.report.facts import FEWEST_ROWS_PER_GROUP, Facts
-from woeflow.report.lights import psi_and_light
-from woeflow.report.settings import Light, worst
+from woeflow.report.chart import PALETTE, Chart, Series, bars
+from woeflow.report.document import Block, Column, Panel, Table
+from woeflow.report.facts import FEWEST_ROWS_PER_GROUP, SAMPLE_NAMES, Facts
+from woeflow.validation.lights import Finding, Light, attention, psi_and_light, worst
 
 _FEWEST_PER_CLASS = 5
 
@@ -26,43 +26,24 @@ def score_psi(facts: Facts, log_odds: Floats, outcome: Outcome) -> tuple[float, 
 
 
 def feature_stability(facts: Facts) -> tuple[list[Block], list[Finding]]:
-    say, training_rows = facts.words, facts.samples["train"].outcome.effective_rows
-    rows, lights = [], {}
-    for name in (each.feature for each in facts.selected):
-        shifts = [
-            psi_and_light(
-                facts.binning.bins[name].counts,
-                np.add(*facts.bin_counts[sample][name]),
-                training_rows,
-                facts.samples[sample].outcome.effective_rows,
-                facts.settings.limits,
-            )
-            for sample in facts.held_back
-        ]
-        lights[name] = worst(*(light for _, light in shifts))
-        rows.append((name, *(shift for shift, _ in shifts), lights[name]))
-    four: Format = "4"
-    table = Table(
-        say("PSI of each kept feature against training"),
-        [
-            (say("Feature"), "text"),
-            *((facts.sample_name(sample), four) for sample in facts.held_back),
-            (say("Status"), "light"),
-        ],
-        rows,
-    )
-    shifted = [name for name, light in lights.items() if light != "green"]
-    return [table], [
-        Finding(
-            worst(*lights.values()),
-            say("These features have shifted since training: {names}.", names=say.listing(shifted)),
-        )
-    ] * bool(shifted)
+    names, training_rows = [each.feature for each in facts.selected], facts.samples["train"].outcome.effective_rows
+
+    def shift(sample: str, name: str) -> tuple[float, Light]:
+        expected, actual = facts.binning.bins[name].counts, np.add(*facts.bin_counts[sample][name])
+        rows = facts.samples[sample].outcome.effective_rows
+        return psi_and_light(expected, actual, training_rows, rows, facts.settings.limits)
+
+    shifts = {sample: [shift(sample, name) for name in names] for sample in facts.held_back}
+    lights = [worst(*(light for _, light in own)) for own in zip(*shifts.values(), strict=True)]
+    by_sample: list[Column] = [(SAMPLE_NAMES[sample], "4", [psi for psi, _ in own]) for sample, own in shifts.items()]
+    columns: list[Column] = [(say("Feature"), "text", names), *by_sample, (say("Status"), "light", lights)]
+    shifted = [name for name, light in zip(names, lights, strict=True) if light != "green"]
+    text = say("These features have shifted since training: {names}.", names=listed(shifted))
+    return [Table(say("PSI of each kept feature against training"), columns)], attention(worst(*lights), text)
 
 
 def by_period(facts: Facts) -> list[Block]:
-    say, periods = facts.words, facts.periods
-    if periods is None:
+    if (periods := facts.periods) is None:
         return []
     log_odds = np.concatenate([facts.log_odds(sample) for sample in facts.held_back])
     period = np.concatenate([periods.of_row[sample] for sample in facts.held_back])
@@ -75,48 +56,21 @@ def by_period(facts: Facts) -> list[Block]:
         own, risk = outcome[period == at], log_odds[period == at]
         if len(own) >= FEWEST_ROWS_PER_GROUP:
             auc = Ranking.of(risk, own).auc if min(own.bad.sum(), (~own.bad).sum()) >= _FEWEST_PER_CLASS else np.nan
-            rows.append(
-                (
-                    name,
-                    len(own),
-                    np.average(probability(risk), weights=own.weights),
-                    own.bad_rate,
-                    auc,
-                    *score_psi(facts, risk, own),
-                )
-            )
+            mean_pd = np.average(probability(risk), weights=own.weights)
+            rows.append((name, len(own), mean_pd, own.bad_rate, auc, *score_psi(facts, risk, own)))
     if not rows:
         return []
-    table = Table(
-        say("By period, on test and out-of-time rows"),
-        [
-            (say("Period"), "text"),
-            (say("Rows"), "count"),
-            (say("Mean PD"), "percent"),
-            (say("Bad rate"), "percent"),
-            ("AUC", "3"),
-            ("PSI", "3"),
-            (say("PSI status"), "light"),
-        ],
-        rows,
-        say("Periods with fewer than {rows} such rows are left out.", rows=FEWEST_ROWS_PER_GROUP),
-    )
-    series = [
-        Series("AUC", [row[4] for row in rows], None, PALETTE[0], "marked"),
-        Series("PSI", [row[5] for row in rows], None, PALETTE[1], "bars"),
+    names, counts, mean_pds, rates, aucs, shifts, lights = zip(*rows, strict=True)
+    columns: list[Column] = [
+        (say("Period"), "text", names),
+        (say("Rows"), "count", counts),
+        (say("Mean PD"), "percent", mean_pds),
+        (say("Bad rate"), "percent", rates),
+        ("AUC", "3", aucs),
+        ("PSI", "3", shifts),
+        (say("PSI status"), "light", lights),
     ]
-    return [
-        Panel(
-            [
-                table,
-                Chart(
-                    say("AUC and PSI by period"),
-                    say("Period"),
-                    "AUC, PSI",
-                    series[::-1],
-                    [row[0] for row in rows],
-                    y_percent=False,
-                ),
-            ]
-        )
-    ]
+    note = say("Periods with fewer than {rows} such rows are left out.", rows=FEWEST_ROWS_PER_GROUP)
+    series = [bars("PSI", shifts, PALETTE[1]), Series("AUC", aucs, None, PALETTE[0], "marked")]
+    chart = Chart(say("AUC and PSI by period"), say("Period"), "AUC, PSI", series, names, y_percent=False)
+    return [Panel([Table(say("By period, on test and out-of-time rows"), columns, note), chart])]

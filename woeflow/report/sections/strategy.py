@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from woeflow.core.columns import Floats
-from woeflow.evaluation.ranking import Ranking
+from woeflow._utils.messages import Text, say
+from woeflow.dataset.columns import Floats
+from woeflow.metrics.ranking import Ranking
 from woeflow.models.scaling import logit, probability
 from woeflow.report.chart import Chart, Series, colour
-from woeflow.report.document import Finding, Panel, Section, Table, Text
+from woeflow.report.document import Column, Panel, Paragraph, Section, Table
 from woeflow.report.facts import Facts
+from woeflow.validation.lights import attention
 
 _APPROVAL_RATES = np.arange(5, 101, 5) / 100
 
@@ -35,48 +37,44 @@ def operating_point(facts: Facts) -> tuple[float, float]:
     return _at_cutoff(facts, facts.champion.cutoff)[:2]
 
 
+def _cutoff_table(facts: Facts, break_even: float) -> Table:
+    scaling = facts.champion.scaling
+    whole_scores = np.unique(np.quantile(scaling.score(facts.log_odds("test")), np.arange(1, 10) / 10).round())
+    cutoffs: list[tuple[float, Text]] = [
+        (chance, "") for chance in probability(scaling.log_odds(whole_scores)).tolist()
+    ]
+    cutoffs += [
+        (facts.champion.cutoff, say("The model's cutoff")),
+        (break_even, say("Break-even")),
+        (1.0, say("Approve all")),
+    ]
+    chances, notes = zip(*sorted(cutoffs, key=lambda cutoff: cutoff[0]), strict=True)
+    approval, bad_rate, profit = zip(*(_at_cutoff(facts, chance) for chance in chances), strict=True)
+    scores = np.where(np.less(chances, 1), scaling.score(logit(np.array(chances))), np.nan)
+    columns: list[Column] = [
+        (say("Approve above score"), "1", scores),
+        (say("Decline from PD"), "rate", chances),
+        (say("Approval rate"), "percent", approval),
+        (say("Bad rate of approved"), "rate", bad_rate),
+        (say("Profit per applicant"), "3", profit),
+        ("", "text", notes),
+    ]
+    named = [at for at, note in enumerate(notes) if note]
+    return Table(say("The champion at each cutoff, on the test rows"), columns, strong_rows=named)
+
+
 def section(facts: Facts) -> Section:
-    say, settings, champion, outcome = facts.words, facts.settings, facts.champion, facts.outcomes["test"]
-    gain, loss = settings.gain_per_good, settings.loss_per_bad
+    champion, gain, loss = facts.champion, facts.settings.gain_per_good, facts.settings.loss_per_bad
     risk, profit = [], []
     for at, name in enumerate(dict.fromkeys([champion.name, *facts.results.cards[:1]])):
-        goods, bads = _approved(Ranking.of(facts.log_odds("test", name), outcome), _APPROVAL_RATES)
+        goods, bads = _approved(Ranking.of(facts.log_odds("test", name), facts.outcomes["test"]), _APPROVAL_RATES)
         risk.append(Series(name, (bads / _APPROVAL_RATES).tolist(), _APPROVAL_RATES.tolist(), colour(at)))
         profit.append(Series(name, (gain * goods - loss * bads).tolist(), _APPROVAL_RATES.tolist(), colour(at)))
-
     break_even = gain / (gain + loss) if gain + loss else 0.5
-    whole_scores = np.unique(np.quantile(champion.scaling.score(facts.log_odds("test")), np.arange(1, 10) / 10).round())
-    cutoffs = [(chance, "") for chance in probability(champion.scaling.log_odds(whole_scores)).tolist()]
-    cutoffs = sorted(
-        [
-            *cutoffs,
-            (champion.cutoff, say("The model's cutoff")),
-            (break_even, say("Break-even")),
-            (1.0, say("Approve all")),
-        ]
-    )
-    table = Table(
-        say("The champion at each cutoff, on the test rows"),
-        [
-            *((say("Approve above score"), "1"), (say("Decline from PD"), "rate"), (say("Approval rate"), "percent")),
-            *((say("Bad rate of approved"), "rate"), (say("Profit per applicant"), "3"), ("", "text")),
-        ],
-        [
-            (
-                float(champion.scaling.score(logit(np.array(chance)))) if chance < 1 else None,
-                chance,
-                *_at_cutoff(facts, chance),
-                note,
-            )
-            for chance, note in cutoffs
-        ],
-        strong_rows=[at for at, (_, note) in enumerate(cutoffs) if note],
-    )
     text = say(
         "With a gain of {gain:g} per good loan and a loss of {loss:g} per bad one (report.gain_per_good and "
-        "report.loss_per_bad), a loan "
-        "breaks even at a PD of {pd:.1%}. The figures hold for applicants like those in the table, who were "
-        "all once approved.",
+        "report.loss_per_bad), a loan breaks even at a PD of {pd:.1%}. The figures hold for applicants like those in "
+        "the table, who were all once approved.",
         gain=gain,
         loss=loss,
         pd=break_even,
@@ -85,14 +83,10 @@ def section(facts: Facts) -> Section:
         Chart(say("Approval rate against bad rate"), say("Approval rate"), say("Bad rate of approved"), risk),
         Chart(say("Expected profit"), say("Approval rate"), say("Profit per applicant"), profit, y_percent=False),
     ]
-    losing = _at_cutoff(facts, champion.cutoff)[2] < 0
-    findings = [
-        Finding(
-            "amber",
-            say(
-                "At the stated gain and loss, the model's cutoff loses money. Break-even is at a PD of {pd:.1%}.",
-                pd=break_even,
-            ),
-        )
-    ] * losing
-    return Section("strategy", say("Strategy"), [Text(text), Panel(charts), table], findings)
+    losing = say(
+        "At the stated gain and loss, the model's cutoff loses money. Break-even is at a PD of {pd:.1%}.", pd=break_even
+    )
+    findings = attention("amber" if _at_cutoff(facts, champion.cutoff)[2] < 0 else "green", losing)
+    return Section(
+        "strategy", say("Strategy"), [Paragraph(text), Panel(charts), _cutoff_table(facts, break_even)], findings
+    )

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
-from woeflow.report.document import Block, Finding, Findings, KeyFigures, Section, Text
+from woeflow._utils.messages import Message, Text, joined, say
+from woeflow.report.document import Block, Findings, Format, KeyFigures, Paragraph, Section
 from woeflow.report.facts import Facts
+from woeflow.report.sections.cards import NO_CARD
 from woeflow.report.sections.strategy import bad_rate_at, operating_point
+from woeflow.validation.lights import worst_first
 
 
-def _card_text(facts: Facts, approval_rate: float) -> str:
-    say, results = facts.words, facts.results
+def _card_text(facts: Facts, approval_rate: float) -> Message:
+    results = facts.results
     if not results.cards:
-        return say("No points card was trained. Add `scorecard` to `models` to get one.")
+        return NO_CARD
     card = results.cards[0]
     if card == results.champion:
         return say(
@@ -36,43 +39,40 @@ def _card_text(facts: Facts, approval_rate: float) -> str:
 
 
 def section(facts: Facts, others: Sequence[Section]) -> Section:
-    say, champion = facts.words, facts.champion
+    champion = facts.champion
     test = facts.results.models[champion.name].samples["test"].metrics
     approval_rate, bad_rate = operating_point(facts)
-    findings = sorted(
-        (finding for other in others for finding in other.findings), key=lambda finding: finding.light != "red"
+    name: Text = champion.name
+    if champion.training.family == "blend":
+        what = say("a weighted mix of {count} of the other models", count=len(champion.training.settings))
+        name = say("{name} ({what})", name=name, what=what)
+    figures: list[tuple[Text, object, Format]] = [
+        (say("Champion"), champion.name, "text"),
+        (say("Test AUC"), test["auc"], "3"),
+        (say("Test Gini"), 2 * test["auc"] - 1, "3"),
+        (say("Test KS"), test["ks"], "3"),
+        (say("Features used"), len(champion.features), "count"),
+    ]
+    text = say(
+        "Of {count} models, {champion} ranks risk best in validation. On loans that it never saw, it scores a bad "
+        "loan as riskier than a good one {auc:.0%} of the time. At its cutoff it approves {approved:.0%} of them, and "
+        "the bad rate falls from {before:.1%} to {after:.1%}.",
+        count=len(facts.models),
+        champion=name,
+        auc=test["auc"],
+        approved=approval_rate,
+        before=facts.outcomes["test"].bad_rate,
+        after=bad_rate,
     )
-    what = (
-        say("a weighted mix of {count} of the other models", count=len(champion.training.settings))
-        if champion.training.family == "blend"
-        else None
-    )
+    if (best := next(iter(facts.results.models))) != champion.name:
+        text = joined(
+            [text, say("{name} does better in validation, but is only measured and cannot be shipped.", name=best)]
+        )
     blocks: list[Block] = [
-        KeyFigures(
-            [
-                (say("Champion"), champion.name, "text"),
-                (say("Test AUC"), test["auc"], "3"),
-                (say("Test Gini"), 2 * test["auc"] - 1, "3"),
-                (say("Test KS"), test["ks"], "3"),
-                (say("Features used"), len(champion.features), "count"),
-            ]
-        ),
-        Text(
-            say(
-                "Of {count} models, {champion} ranks risk best in validation. On loans that it never saw, it "
-                "scores a bad loan as riskier than a "
-                "good one {auc:.0%} of the time. At its cutoff it approves {approved:.0%} of them, and the bad "
-                "rate falls from {before:.1%} to {after:.1%}.",
-                count=len(facts.models),
-                champion=say("{name} ({what})", name=champion.name, what=what) if what else champion.name,
-                auc=test["auc"],
-                approved=approval_rate,
-                before=facts.outcomes["test"].bad_rate,
-                after=bad_rate,
-            )
-        ),
-        Text(_card_text(facts, approval_rate)),
-        Text(say("Findings that need attention"), is_heading=True),
-        Findings(findings or [Finding("green", say("None: every check is within its limit."))]),
+        KeyFigures(figures),
+        Paragraph(text),
+        Paragraph(_card_text(facts, approval_rate)),
+        Paragraph(say("Findings that need attention"), is_heading=True),
+        Findings(worst_first(finding for other in others for finding in other.findings)),
     ]
     return Section("summary", say("Summary"), blocks)

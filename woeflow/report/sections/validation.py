@@ -4,58 +4,41 @@ from typing import Any
 
 import numpy as np
 
-from woeflow.evaluation.calibration_tests import Groups, brier, concentration, equal_groups
-from woeflow.evaluation.ranking import Ranking, upper_p
+from woeflow._utils.messages import say
+from woeflow.metrics.calibration import Groups, brier, concentration, equal_groups
+from woeflow.metrics.ranking import Ranking, upper_p
 from woeflow.models.scaling import probability
-from woeflow.report.document import Block, Finding, Heading, Section, Table, Text, attention
-from woeflow.report.facts import Facts
+from woeflow.report.document import Block, Column, Paragraph, Section, Table, by_row
+from woeflow.report.facts import SAMPLE_NAMES, Facts
 from woeflow.report.sections.stability import by_period, feature_stability, score_psi
+from woeflow.validation.lights import Finding, attention
+
+JEFFREYS_NOTE = say(
+    "A small Jeffreys p-value means that the PD is too low. Even right PDs give a p-value below 0.05 in one grade "
+    "out of 20."
+)
 
 
 def _grade_table(facts: Facts, sample: str, grades: Groups, whole: Groups) -> Table:
-    say, edges = facts.words, [0, *facts.grades, 1]
-
-    def row(name: str, low: float | None, high: float | None, groups: Groups, at: int) -> tuple[Any, ...]:
-        p_value = groups.jeffreys()[at]
-        figures = (
-            groups.weight[at],
-            groups.weight[at] / whole.weight[0],
-            groups.bad[at],
-            groups.mean_pd[at],
-            groups.bad_rate[at],
-        )
-        return name, low, high, *figures, p_value, facts.settings.limits.light("p_value", p_value)
-
-    rows = [row(str(at + 1), edges[at], edges[at + 1], grades, at) for at in np.flatnonzero(grades.weight).tolist()]
-    return Table(
-        say("Rating grades: {sample}", sample=facts.sample_name(sample)),
-        [
-            *(
-                (say("Grade"), "text"),
-                (say("PD above"), "rate"),
-                (say("PD up to"), "rate"),
-                (say("Rows"), "count"),
-                (say("Share of rows"), "percent"),
-            ),
-            *(
-                (say("Bads"), "count"),
-                (say("Mean PD"), "rate"),
-                (say("Bad rate"), "rate"),
-                (say("Jeffreys p-value"), "p"),
-                (say("Status"), "light"),
-            ),
-        ],
-        [*rows, row(say("All"), None, None, whole, 0)],
-        say(
-            "A small Jeffreys p-value means that the PD is too low. Even right PDs give a p-value below 0.05 "
-            "in one grade out of 20."
-        ),
-        [len(rows)],
-    )
+    used, edges = np.flatnonzero(grades.weight), np.array([0, *facts.grades, 1])
+    weight, p_values = [*grades.weight[used], *whole.weight], [*grades.jeffreys()[used], *whole.jeffreys()]
+    columns: list[Column] = [
+        (say("Grade"), "text", [*map(str, used + 1), say("All")]),
+        (say("PD above"), "rate", [*edges[used], None]),
+        (say("PD up to"), "rate", [*edges[used + 1], None]),
+        (say("Rows"), "count", weight),
+        (say("Share of rows"), "percent", weight / whole.weight),
+        (say("Bads"), "count", [*grades.bad[used], *whole.bad]),
+        (say("Mean PD"), "rate", [*grades.mean_pd[used], *whole.mean_pd]),
+        (say("Bad rate"), "rate", [*grades.bad_rate[used], *whole.bad_rate]),
+        (say("Jeffreys p-value"), "p", p_values),
+        (say("Status"), "light", [facts.settings.limits.light("p_value", each) for each in p_values]),
+    ]
+    return Table(say("Rating grades: {sample}", sample=SAMPLE_NAMES[sample]), columns, JEFFREYS_NOTE, [len(used)])
 
 
 def _auc_checks(facts: Facts, sample: str, grade: Any) -> tuple[list[tuple[Any, ...]], list[Finding]]:
-    say, limits, measured = facts.words, facts.settings.limits, facts.results.models[facts.results.champion].samples
+    limits, measured = facts.settings.limits, facts.results.models[facts.results.champion].samples
     if sample != "oot" or sample not in measured:
         return [], []
     then = Ranking.of(np.searchsorted(facts.grades, facts.pd("test")).astype(float), facts.outcomes["test"])
@@ -74,7 +57,7 @@ def _auc_checks(facts: Facts, sample: str, grade: Any) -> tuple[list[tuple[Any, 
 
 
 def _checks(facts: Facts, sample: str) -> tuple[list[Block], list[Finding]]:
-    say, limits, name = facts.words, facts.settings.limits, facts.sample_name(sample)
+    limits, name = facts.settings.limits, SAMPLE_NAMES[sample]
     log_odds, outcome = facts.log_odds(sample), facts.outcomes[sample]
     chance = probability(log_odds)
     grade = np.searchsorted(facts.grades, chance)
@@ -96,44 +79,22 @@ def _checks(facts: Facts, sample: str) -> tuple[list[Block], list[Finding]]:
         (say("PSI of the score against training"), shift, None, shift_light),
         *auc_rows,
     ]
-    findings += attention(
-        level_light,
-        say(
-            "{sample}: the PDs are too low. They average {pd:.1%}, and {rate:.1%} went bad.",
-            sample=name,
-            pd=whole.mean_pd[0],
-            rate=outcome.bad_rate,
-        ),
+    level = {"sample": name, "pd": whole.mean_pd[0], "rate": outcome.bad_rate}
+    too_low = say("{sample}: the PDs are too low. They average {pd:.1%}, and {rate:.1%} went bad.", **level)
+    uneven = say(
+        "{sample}: in some score bands, PD and bad rate differ by more than chance (Hosmer-Lemeshow).", sample=name
     )
-    if level_light == "green":
-        findings += attention(
-            fit_light,
-            say(
-                "{sample}: in some score bands, PD and bad rate differ by more than chance (Hosmer-Lemeshow).",
-                sample=name,
-            ),
-        )
-    findings += attention(
-        shift_light, say("{sample}: the scores have shifted since training (PSI {psi:.2f}).", sample=name, psi=shift)
-    )
+    shifted = say("{sample}: the scores have shifted since training (PSI {psi:.2f}).", sample=name, psi=shift)
+    findings += (attention(level_light, too_low) or attention(fit_light, uneven)) + attention(shift_light, shifted)
     if sample == "test" and limits.light("concentration", herfindahl) == "red":
-        findings.append(
-            Finding("amber", say("The loans crowd into few rating grades. Set finer ones in report.grades."))
-        )
-    columns: list[Heading] = [
-        (say("Check"), "text"),
-        (say("Value"), "4"),
-        (say("p-value"), "p"),
-        (say("Status"), "light"),
-    ]
-    return [
-        Table(say("Checks: {sample}", sample=name), columns, rows),
-        _grade_table(facts, sample, grades, whole),
-    ], findings
+        findings += attention("amber", say("The loans crowd into few rating grades. Set finer ones in report.grades."))
+    columns = by_row(
+        [(say("Check"), "text"), (say("Value"), "4"), (say("p-value"), "p"), (say("Status"), "light")], rows
+    )
+    return [Table(say("Checks: {sample}", sample=name), columns), _grade_table(facts, sample, grades, whole)], findings
 
 
 def _limits(facts: Facts) -> Table:
-    say, limits = facts.words, facts.settings.limits
     names = {
         "auc": say("Test AUC below"),
         "auc_gap": say("AUC lost above"),
@@ -142,47 +103,37 @@ def _limits(facts: Facts) -> Table:
         "concentration": say("Herfindahl index above"),
         "adverse_impact": say("Adverse impact ratio below"),
     }
-    defaults = type(limits)()
-    return Table(
-        say("Traffic-light limits"),
-        [(say("Check"), "text"), (say("Watch"), "2"), (say("Act"), "2"), (say("Set by"), "text")],
-        [
-            (names[key], *pair, say("woeflow's default") if pair == getattr(defaults, key) else "params.yaml")
-            for key, pair in limits
-        ],
-        say(
-            "No regulator sets these limits; change them under report.limits. A PSI that samples of this size "
-            "reach by chance stays OK."
-        ),
+    defaults = type(facts.settings.limits)()
+    rows = [
+        (names[key], *pair, say("woeflow's default") if pair == getattr(defaults, key) else "params.yaml")
+        for key, pair in facts.settings.limits
+    ]
+    columns = by_row([(say("Check"), "text"), (say("Watch"), "2"), (say("Act"), "2"), (say("Set by"), "text")], rows)
+    note = say(
+        "No regulator sets these limits; change them under report.limits. A PSI that samples of this size reach by "
+        "chance stays OK."
     )
+    return Table(say("Traffic-light limits"), columns, note)
 
 
 def section(facts: Facts) -> Section:
-    say = facts.words
-    blocks: list[Block] = [
-        Text(say("These checks are of the champion, {name}, on loans that it never saw.", name=facts.champion.name))
-    ]
+    texts = [say("These checks are of the champion, {name}, on loans that it never saw.", name=facts.champion.name)]
     findings: list[Finding] = []
     if facts.champion.training.population_shift:
-        blocks.append(
-            Text(
-                say(
-                    "The PDs are shifted to train.population_bad_rate, so bads are weighted to that rate here, "
-                    "in the strategy and in the score bands."
-                )
-            )
+        weighted = say(
+            "The PDs are shifted to train.population_bad_rate, so bads are weighted to that rate here, in the "
+            "strategy and in the score bands."
         )
+        texts.append(weighted)
     if "oot" not in facts.samples:
         missing = say(
             "No out-of-time test was done, so nothing shows that the model holds up on later loans. Set "
             "data.date and split.oot_from."
         )
-        blocks.append(Text(missing))
+        texts.append(missing)
         findings.append(Finding("amber", missing))
-    for more_blocks, more_findings in (
-        *(_checks(facts, sample) for sample in facts.held_back),
-        feature_stability(facts),
-    ):
+    blocks: list[Block] = [*map(Paragraph, texts)]
+    for more_blocks, more_findings in (*(_checks(facts, each) for each in facts.held_back), feature_stability(facts)):
         blocks += more_blocks
         findings += more_findings
     return Section("validation", say("Validation"), [*blocks, *by_period(facts), _limits(facts)], findings)

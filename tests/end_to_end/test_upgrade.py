@@ -1,0 +1,156 @@
+"""`woeflow upgrade`, of a project that 0.1.0 made and ran, and of one with a pinned wheel."""
+
+import json
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+
+from tests.projects import commit, copy_of, params_of, repro
+from tests.support import ROOT, files_of, make_loans, shell, woeflow
+from woeflow import load_model
+from woeflow.pipeline.params import parse_yaml
+
+FIRST_RELEASE = "b3d7a3c"
+OWN_STAGE = """
+  # Counts the features for the committee.
+  count:
+    cmd: python -m stages.count
+    params: [committee]
+    deps: [stages/count.py, data/selected.json, models/logistic]
+    outs: [data/count.txt]
+"""
+OWN_SCRIPT = (
+    "import woeflow\nopen('data/count.txt', 'w').write(str(len(woeflow.load_model('models/logistic').features)))\n"
+)
+
+
+def edit(file, old, new):
+    text = file.read_text()
+    assert old in text
+    file.write_text(text.replace(old, new, 1))
+
+
+def append(file, text):
+    with file.open("a") as stream:
+        stream.write(text)
+
+
+def add_own_work(folder):
+    edit(folder / "dvc.yaml", "\nplots:", OWN_STAGE + "\nplots:")
+    edit(folder / "dvc.yaml", '"${data.path}",', '"${data.path}", tools.py,')
+    (folder / "stages/count.py").write_text(OWN_SCRIPT)
+    (folder / "tools.py").write_text("")
+    append(folder / "params.yaml", "\ncommittee:  # Ours\n  meets: monday\n")
+    append(folder / "requirements.txt", "six==1.17.0\n")
+    append(folder / "Makefile", "\nminutes:\n\techo none\n")
+    edit(folder / ".gitignore", "!/tests/\n", "!/tests/\n!/notes/\n")
+    commit(folder)
+
+
+def check_own_work(folder):
+    pipeline = (folder / "dvc.yaml").read_text()
+    assert OWN_STAGE.lstrip("\n") in pipeline and "tools.py" in parse_yaml(pipeline)["stages"]["prepare"]["deps"]
+    assert (folder / "stages/count.py").read_text() == OWN_SCRIPT
+    kept = {
+        "params.yaml": "committee:  # Ours",
+        "requirements.txt": "six==",
+        "Makefile": "minutes:",
+        ".gitignore": "!/notes/",
+    }
+    assert [name for name, text in kept.items() if text not in (folder / name).read_text()] == []
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    parent = tmp_path_factory.mktemp("released")
+    if subprocess.run(["git", "archive", "-o", parent / "code.zip", FIRST_RELEASE], cwd=ROOT).returncode:
+        pytest.skip("needs the repository's history")
+    shutil.unpack_archive(parent / "code.zip", parent / "code")
+    make_loans(1500).to_csv(parent / "export.csv", index=False)
+    shell(parent / "code", "python", "-m", "woeflow", "init", "../loans", "--data", "../export.csv", "--target", "bad")
+    with params_of(folder := parent / "loans") as params:
+        params["models"] = {"logistic": {"cutoff": 0.3}, "scorecard": {"max_bins": 4}, "lightgbm": {"search": {}}}
+        params["bin"]["overrides"] = [{"feature": "income", "cuts": [15000, 30000]}]
+        params["train"]["reasons"] = [{"feature": "arrears", "text": "Late payments"}]
+        del params["train"]["folds"], params["train"]["reject_odds"]
+    repro(folder)
+    commit(folder)
+    return folder
+
+
+@pytest.fixture
+def old(released, tmp_path):
+    return copy_of(released, tmp_path)
+
+
+def test_a_project_of_the_first_release_keeps_its_settings_work_and_results(old):
+    add_own_work(old)
+    shutil.copytree(old / "models/scorecard", old / "models/last_year")
+    settings, loans = parse_yaml((old / "params.yaml").read_bytes()), make_loans(500, 1)
+    before = {name: load_model(old / "models" / name).score(loans) for name in settings["models"]}
+    status, output = woeflow("upgrade", old)
+    assert status == 0 and "last_year moved to saved_models/" in output
+    check_own_work(old)
+    settings["train"] |= {"folds": 4, "reject_odds": 2}
+    assert parse_yaml((old / "params.yaml").read_bytes()) == settings
+    assert not (old / "woeflow").exists() and not (old / "pyproject.toml").exists()
+
+    assert "count" in repro(old) and repro(old) == []
+    for name, scores in before.items():
+        pd.testing.assert_frame_equal(load_model(old / "models" / name).score(loans), scores, rtol=1e-4)
+    assert load_model(old / "saved_models/last_year").score(loans).equals(before["scorecard"])
+    assert json.loads((old / "models/logistic/model.json").read_bytes())["format"] == 2
+    commit(old)
+    assert len(shell(old, "git", "ls-files").splitlines()) <= 45 and "already has" in woeflow("upgrade", old)[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "old_text", "new_text", "message"),
+    [
+        ("woeflow/mine.py", None, "x = 1", "woeflow/mine.py is your own"),
+        ("woeflow/bins/woe.py", "0.02", "0.03", "woeflow/bins/woe.py has edits"),
+        ("stages/bin.py", "features in", "columns in", "stages/bin.py has edits"),
+        ("stages/mine.py", None, "from woeflow.core import paths", "stages/mine.py imports woeflow.core"),
+        ("dvc.yaml", "\nplots:", "  mine: {cmd: ls, outs: [models/mine]}\nplots:", "writes models/mine"),
+        ("dvc.yaml", "\nplots:", "  mine: {cmd: ls, deps: [woeflow/core]}\nplots:", "depends on woeflow/core"),
+        ("dvc.yaml", "stages:", "stages: [", "not valid YAML"),
+        ("requirements.txt", "aiohappyeyeballs==", "aiohappyeyeballs>=", "requirements.txt has edits"),
+    ],
+)
+def test_what_cannot_be_kept_stops_the_upgrade_and_nothing_changes(old, name, old_text, new_text, message):
+    edit(old / name, old_text, new_text) if old_text else (old / name).write_text(new_text)
+    commit(old)
+    before = files_of(old, "[!.]*", "[!.]*/**/*")
+    assert message in woeflow("upgrade", old)[0]
+    assert files_of(old, "[!.]*", "[!.]*/**/*") == before
+
+
+def test_uncommitted_edits_stop_the_upgrade(old):
+    append(old / "Makefile", "\nminutes:\n\techo none\n")
+    assert "uncommitted changes in Makefile" in woeflow("upgrade", old)[0]
+
+
+def test_a_pinned_project_goes_up_to_a_later_woeflow_but_not_down(tmp_path):
+    folder = tmp_path / "loans"
+    assert woeflow("init", folder)[0] == 0
+    add_own_work(folder)
+    edit(folder / "stages/woe_iv.py", '"IV"', '"Information value"')
+    commit(folder)
+    later = tmp_path / "later"
+    shutil.unpack_archive(next(folder.glob("vendor/*.whl")), later, "zip")
+    edit(later / "woeflow/__init__.py", '__version__ = "', '__version__ = "9')
+    edit(later / "woeflow/_template/stages/woe_iv.py", "Tabulate", "List")
+    edit(later / "woeflow/_template/dvc.yaml", "params: [seed, data, split]", "params: [seed, data, split, derive]")
+    append(later / "woeflow/_template/params.yaml", "\nderive: []  # Formulas\n")
+    shell(later, "python", "-m", "woeflow", "upgrade", folder)
+    check_own_work(folder)
+    (wheel,) = folder.glob("vendor/*")
+    assert wheel.name.startswith("woeflow-9") and (folder / "requirements.txt").read_text().count(".whl") == 1
+    assert wheel.name in (folder / "requirements.txt").read_text()
+    assert all(text in (folder / "stages/woe_iv.py").read_text() for text in ("List each", "Information value"))
+    assert "split, derive]" in (folder / "dvc.yaml").read_text()
+    assert "derive: []  # Formulas" in (folder / "params.yaml").read_text()
+    commit(folder)
+    assert "newer than this" in woeflow("upgrade", folder)[0]

@@ -1,0 +1,1 @@
+"""Plumbing: errors, messages, settings, whole files, threads and the cluster."""

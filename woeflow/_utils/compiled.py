@@ -1,0 +1,31 @@
+"""Compiling hot loops with numba, once for all of a user's projects."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import UserWideCacheLocator
+from platformdirs import user_cache_dir
+
+F = TypeVar("F", bound=Callable[..., Any])
+config: Any = numba.config  # Its settings are made at run time.
+
+
+class CacheByContent(UserWideCacheLocator):
+    """numba files its cache by the source's path, which differs with each project's .venv. This goes by its text."""
+
+    def get_cache_path(self) -> str:
+        return str(Path(config.CACHE_DIR or user_cache_dir(), "woeflow", self.get_source_stamp().hex()[:16]))
+
+
+def compiled(loop: F) -> F:
+    """The loop runs without the interpreter's lock, and divides by zero as numpy does."""
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+    for_others, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, f"{__name__}.CacheByContent"
+    try:
+        return cast(F, numba.njit(cache=True, **options)(loop))
+    except RuntimeError:  # There is no cache folder that may be written to.
+        return cast(F, numba.njit(**options)(loop))
+    finally:
+        config.CACHE_LOCATOR_CLASSES = for_others

@@ -1,1 +1,0 @@
-"""The Python API: the library on pandas frames."""

@@ -1,0 +1,155 @@
+"""One feature's fitted bins. The table, the transform, the saved model, SQL and PMML all read this."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from woeflow._utils.messages import Message, Text, joined, say
+from woeflow.binning.settings import Unseen
+from woeflow.dataset.columns import Column, Flags, Floats, Ints, Labels, key_of, number_text, with_flags_as_digits
+from woeflow.dataset.schema import Kind
+
+MISSING = say("Missing")
+_ROWS_IN_CACHE = 65_536
+_MOST_CUTS_TO_COMPARE = 32
+
+
+def interval_labels(cuts: Sequence[float]) -> list[str]:
+    """With the edges that are really applied."""
+    edges = ["-inf", *map(number_text, cuts), "inf"]
+    return [f"({low}, {high}{')' if high == 'inf' else ']'}" for low, high in pairwise(edges)]
+
+
+@dataclass(frozen=True)
+class Bins:
+    """Every value falls in a slot: the ordinary bins, then one per special value, then missing, then unseen."""
+
+    feature: str
+    kind: Kind
+    good: tuple[float, ...]
+    """The weight of the training goods in each slot."""
+    bad: tuple[float, ...]
+    cuts: tuple[float, ...] = ()
+    """The closed right edge of each ordinary bin but the last."""
+    groups: tuple[tuple[str, ...], ...] = ()
+    rare: tuple[str, ...] = ()
+    """Categories that were pooled, and that no table lists by name."""
+    rare_bin: int = 0
+    ordered: bool = False
+    specials: tuple[float | str, ...] = ()
+    routes: tuple[int, ...] = ()
+    """The slot of each special value and, last, of blanks: their own, unless they were merged into a bin."""
+    thin: tuple[int, ...] = ()
+    """Slots with too few training rows to trust. They follow the policy for the unseen."""
+    unseen: Unseen = "average"
+    scales: tuple[float, float] = (1.0, 1.0)
+    """Effective rows per unit of weight, for goods and for bads."""
+    remarks: tuple[Message, ...] = ()
+
+    @property
+    def ordinary(self) -> int:
+        """The number of ordinary bins."""
+        return len(self.cuts) + 1 if self.kind == "number" else len(self.groups)
+
+    @property
+    def missing_slot(self) -> int:
+        return self.ordinary + len(self.specials)
+
+    @property
+    def unseen_slot(self) -> int:
+        return self.missing_slot + 1
+
+    @property
+    def size(self) -> int:
+        return self.unseen_slot + 1
+
+    @cached_property
+    def counts(self) -> Floats:
+        return np.add(self.good, self.bad)
+
+    @cached_property
+    def untrusted(self) -> Flags:
+        """For each slot, whether it follows the policy for the unseen."""
+        untrusted = self.counts == 0
+        untrusted[list(self.thin)] = True
+        return np.asarray(untrusted)
+
+    @cached_property
+    def shown(self) -> list[int]:
+        """The slots that a table lists: the ordinary ones, and the others that had rows."""
+        return [slot for slot in range(self.size) if slot < self.ordinary or self.good[slot] + self.bad[slot] > 0]
+
+    @cached_property
+    def slot_of_key(self) -> dict[str, int]:
+        slots = {name.lower(): slot for slot, group in enumerate(self.groups) for name in group}
+        slots.update(dict.fromkeys((name.lower() for name in self.rare), self.rare_bin))
+        return with_flags_as_digits(slots) | dict(zip([*map(key_of, self.specials), ""], self.routes, strict=True))
+
+    @cached_property
+    def _edges(self) -> Floats:
+        return np.array(self.cuts)
+
+    def locate(self, column: Column) -> Ints:
+        """The slot of each row."""
+        if isinstance(column, Labels):
+            return self._by_name(column, np.arange(self.size, dtype=self._slot_type))
+        if len(column) == 1:
+            return np.array([self._locate_one(float(column[0]))], self._slot_type)
+        if len(column) > _ROWS_IN_CACHE:
+            return np.concatenate([self.locate(column[rows]) for rows in _stretches(len(column))])
+        if len(self.cuts) > _MOST_CUTS_TO_COMPARE:
+            slots = np.where(np.isnan(column), self.routes[-1], self._edges.searchsorted(column)).astype(
+                self._slot_type
+            )
+        else:  # Counting the cuts below each value has no branches, and beats a binary search.
+            slots = np.add.reduce((column > self._edges[:, None]).view(np.uint8), axis=0, dtype=self._slot_type)
+            slots += np.isnan(column).view(np.uint8) * self._slot_type(self.routes[-1])
+        for code, slot in zip(self.specials, self.routes, strict=False):
+            slots[column == code] = slot
+        return slots
+
+    def _locate_one(self, value: float) -> int:
+        if value != value:
+            return self.routes[-1]
+        return self.routes[self.specials.index(value)] if value in self.specials else bisect_left(self.cuts, value)
+
+    @property
+    def _slot_type(self) -> Any:
+        return np.uint8 if self.size < 128 else np.int32
+
+    def _by_name(self, column: Labels, by_slot: NDArray[Any]) -> NDArray[Any]:
+        slots, unseen = self.slot_of_key, self.unseen_slot
+        found = by_slot[[slots.get(name.lower(), unseen) for name in column.names] + [self.routes[-1]]]
+        return np.asarray(found.take(column.codes))
+
+    def fill(self, out: Floats, column: Column, by_slot: Floats) -> None:
+        """Write each row's value of `by_slot` into `out`."""
+        if isinstance(column, Labels):
+            out[:] = self._by_name(column, by_slot)
+            return
+        for rows in _stretches(len(column)):
+            by_slot.take(self.locate(column[rows]), out=out[rows], mode="clip")
+
+    @cached_property
+    def labels(self) -> list[Text]:
+        """A name for each slot."""
+        labels: list[Text] = [*(interval_labels(self.cuts) if self.kind == "number" else map(", ".join, self.groups))]
+        if self.rare:
+            pool = say("other ({count:,} rare)", count=len(self.rare))
+            labels[self.rare_bin] = joined([labels[self.rare_bin], pool], ", ")
+        codes = [code if isinstance(code, str) else number_text(code) for code in self.specials]
+        extras = [*(say("Special {code}", code=code) for code in codes), MISSING]
+        for extra, slot in zip(extras, self.routes, strict=True):
+            if slot < self.ordinary:
+                labels[slot] = say("{first} or {second}", first=labels[slot], second=extra)
+        return [*labels, *extras, say("Unseen")]
+
+
+def _stretches(rows: int) -> list[slice]:
+    return [slice(start, start + _ROWS_IN_CACHE) for start in range(0, rows, _ROWS_IN_CACHE)]

@@ -1,0 +1,1 @@
+"""Searching for bins. Only fitting imports this, and with it numba."""

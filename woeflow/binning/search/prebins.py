@@ -1,0 +1,112 @@
+"""Pre-bins: the narrow, ordered groups of a column's rows, between which a cut may go."""
+
+from dataclasses import dataclass
+from math import ceil, floor, isinf, log10
+
+import numpy as np
+
+from woeflow.dataset.columns import Floats, Ints
+from woeflow.dataset.outcome import Outcome
+
+MOST_PREBINS = 2048
+
+
+@dataclass(frozen=True)
+class Prebins:
+    """Position p lies after the first p pre-bins. `good[p]` and `bad[p]` are cumulative: the weight before it."""
+
+    good: Floats
+    bad: Floats
+    outcome: Outcome
+    """Of all rows, the blank and special ones too."""
+
+    @classmethod
+    def from_counts(cls, good: Floats, bad: Floats, outcome: Outcome) -> "Prebins":
+        return cls(np.append(0.0, np.cumsum(good)), np.append(0.0, np.cumsum(bad)), outcome)
+
+    @property
+    def count(self) -> int:
+        return len(self.good) - 1
+
+    def rows_in(self, share: float) -> float:
+        """The weight that makes up `share` of all rows, less a rounding error."""
+        return share * (self.outcome.goods + self.outcome.bads) * (1 - 1e-9)
+
+    def between(self, positions: list[int]) -> tuple[list[float], list[float]]:
+        """The goods and the bads in the bins that cuts at `positions` make."""
+        edges = [0, *positions, self.count]
+        good, bad = self.good[edges], self.bad[edges]
+        return (good[1:] - good[:-1]).tolist(), (bad[1:] - bad[:-1]).tolist()
+
+
+class SortedColumn:
+    """The ordinary values of a numeric column in order, with the weight of each special value and of blanks."""
+
+    def __init__(self, column: Floats, outcome: Outcome, specials: tuple[float, ...]) -> None:
+        self._column, self._outcome, self._specials = column, outcome, specials
+        self.values, rows = self._set_apart(np.sort(column))
+        if outcome.weight is None:
+            bad_values = column.take(outcome.bad_rows)
+            bad_values.sort()
+            self._bad_values, bads = self._set_apart(bad_values)
+            self.extras = [(float(count - bad), float(bad)) for count, bad in zip(rows, bads, strict=True)]
+        else:
+            apart = [column == code for code in specials] + [np.isnan(column)]
+            self.extras = [(outcome[rows].goods, outcome[rows].bads) for rows in apart]
+            self._ordinary = ~np.any(apart, axis=0)
+
+    def _set_apart(self, ordered: Floats) -> tuple[Floats, list[int]]:
+        filled = int(ordered.searchsorted(np.nan))
+        values, counts = ordered[:filled], []
+        for code in self._specials:
+            start, end = values.searchsorted(code), values.searchsorted(code, "right")
+            counts.append(int(end - start))
+            values = np.concatenate([values[:start], values[end:]]) if end > start else values
+        return values, [*counts, len(ordered) - filled]
+
+    def prebin_ends(self, min_rows: int = 0, most: int | None = MOST_PREBINS) -> Ints:
+        """The rows up to the end of each pre-bin: one value, or about 1/`most` of the rows if there are more."""
+        values = self.values
+        changes = np.ones(len(values), bool)
+        np.not_equal(values[1:], values[:-1], out=changes[:-1])
+        if most is None or np.count_nonzero(changes) <= most:
+            return np.flatnonzero(changes) + 1
+        stride = -(-len(values) // most)
+        # The smallest outer bins allowed are often the best, so their edges are always among the ends.
+        outer = [rank for rank in (min_rows, len(values) - min_rows) if 0 < rank < len(values)]
+        ends = np.concatenate([np.arange(stride, len(values), stride), [*outer, len(values)]])
+        inside_ties = ~changes[ends - 1]
+        if inside_ties.any():  # Both sides of a tied run, so that a common value can stand alone.
+            tied = np.unique(values[ends[inside_ties] - 1])
+            ends = np.concatenate([ends[~inside_ties], values.searchsorted(tied), values.searchsorted(tied, "right")])
+        ends.sort()
+        return np.asarray(ends[np.diff(ends, prepend=0) > 0])
+
+    def prebins(self, ends: Ints) -> Prebins:
+        tops = self.values[ends[ends > 0] - 1]
+        if self._outcome.weight is None:
+            good, bad = np.zeros((2, len(ends) + 1))
+            bad[len(bad) - len(tops) :] = self._bad_values.searchsorted(tops, "right")
+            np.subtract(ends, bad[1:], out=good[1:])
+            return Prebins(good, bad, self._outcome)
+        steps = tops.searchsorted(self._column[self._ordinary]) + (len(ends) - len(tops))
+        return Prebins.from_counts(*self._outcome[self._ordinary].tally(steps, len(ends)), self._outcome)
+
+    def cut_after(self, rows: int, slack: int = 0) -> float:
+        """The roundest number that parts the first `rows` values, and at most `slack` more, from the rest."""
+        low, high = float(self.values[rows - 1]), float(self.values[rows + slack])
+        if isinf(low):
+            return 0.0 if high > 0 else 2.0 * floor(high) - 1
+        if isinf(high - low) or low == 0:
+            return low + 0.0
+        digits = -floor(log10(high - low)) - 1
+        for places in (digits, digits + 1, digits + 2) if abs(digits) < 20 else ():
+            cut = round(low, places)
+            cut = cut if cut >= low else round(cut + 10.0**-places, places)
+            if low <= cut < high - 1e-7 * abs(high):  # Not where a 32-bit 0.2, a hair above 0.2, puts it.
+                return cut + 0.0
+        return low
+
+
+def rows_for_share(share: float, rows: int) -> int:
+    return ceil(share * rows * (1 - 1e-9))

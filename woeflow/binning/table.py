@@ -1,0 +1,28 @@
+"""The bins of a whole table, with the settings that made them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from woeflow.binning.bins import Bins
+from woeflow.binning.settings import BinLimits, FeatureSettings, PureBins
+
+
+@dataclass(frozen=True, kw_only=True)
+class Binning:
+    bins: dict[str, Bins]
+    settings: dict[str, FeatureSettings]
+    """Kept so that later stages can repeat the search, on shuffled labels or within a fold."""
+    pure_bins: PureBins
+    overridden: dict[str, list[str]]
+    """The keys that the user set for each feature that has an override."""
+    shared: BinLimits
+    """The settings before any override."""
+
+    def of(self, names: Sequence[str]) -> "Binning":
+        """The part that is about these features."""
+        return replace(
+            self,
+            bins={name: self.bins[name] for name in names},
+            settings={name: self.settings[name] for name in names},
+            overridden={name: self.overridden[name] for name in names if name in self.overridden},
+        )

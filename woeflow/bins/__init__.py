@@ -1,1 +1,0 @@
-"""Fitted bins: their settings, applying them, and their WOE and IV."""

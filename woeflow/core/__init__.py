@@ -1,1 +1,0 @@
-"""What every stage stands on: settings, files, columns, samples and parallel work."""

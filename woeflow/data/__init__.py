@@ -1,1 +1,0 @@
-"""Reading a table as it was saved, typing its columns and splitting its rows."""

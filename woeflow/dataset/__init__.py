@@ -1,0 +1,1 @@
+"""Loans in memory: columns, outcomes, folds, and typing a cell."""

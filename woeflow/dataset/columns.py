@@ -1,0 +1,164 @@
+"""Columns in memory, which are numbers or labels, and how names and labels are matched."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+from unicodedata import normalize
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from woeflow._utils.errors import WoeflowError, did_you_mean, listing
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Flags: TypeAlias = NDArray[np.bool_]
+
+
+_WHOLE_WITH_ZEROS = re.compile(r"(-?(?:0|[1-9]\d*))[.,]0{1,2}")
+
+
+def sums_by(groups: Ints, weights: Floats, size: int) -> Floats:
+    return np.asarray(np.bincount(groups, weights, size), np.float64)
+
+
+def label_of(value: Any) -> str:
+    """A cell as a category's name: `1`, `1.0` and `"1"` are one name, as are `True` and `"true"`."""
+    if isinstance(value, str):
+        text = normalize("NFC", value.strip())
+        whole = text.endswith("0") and _WHOLE_WITH_ZEROS.fullmatch(text)
+        return whole[1] if whole else text
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as exactly `value`."""
+    return repr(value + 0.0).removesuffix(".0")
+
+
+def with_flags_as_digits(by_key: dict[str, int]) -> dict[str, int]:
+    """Databases and exports often write true and false as 1 and 0, so a column of nothing else matches those too."""
+    if set(by_key) <= {"true", "false"}:
+        return by_key | {"1" if key == "true" else "0": value for key, value in by_key.items()}
+    return by_key
+
+
+def key_of(value: Any) -> str:
+    """What a category is matched by: its name, in any letter case."""
+    return label_of(value).lower()
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A column of categories: positions in `names`, and -1 for a blank."""
+
+    codes: Ints
+    names: list[str]
+    ordered: bool = False
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Any) -> "Labels":
+        return Labels(self.codes[rows], self.names, self.ordered)
+
+    def spread(self, by_name: Iterable[Any], blank: Any, dtype: Any) -> NDArray[Any]:
+        """A value for each row, given one for each name."""
+        return np.array([*by_name, blank], dtype).take(self.codes)
+
+    def counts(self, weights: Floats | None = None) -> NDArray[Any]:
+        """The rows of each name, followed by the blank ones."""
+        return np.roll(np.bincount(self.codes + 1, weights, len(self.names) + 1), -1)
+
+    def distinct(self) -> "Labels":
+        """The same column with one name for each category, its commonest spelling, and none empty."""
+        keys = [name.lower() for name in self.names]
+        if len(set(keys)) == len(keys) and all(keys):
+            return self
+        rows = self.counts()
+        spelling: dict[str, str] = {}
+        for level in sorted(range(len(keys)), key=lambda level: (-rows[level], self.names[level])):
+            spelling.setdefault(keys[level], self.names[level])
+        position = {key: at for at, key in enumerate(dict.fromkeys(filter(None, keys)))}
+        codes = self.spread((position.get(key, -1) for key in keys), -1, np.int32)
+        return Labels(codes, [spelling[key] for key in position], self.ordered)
+
+    def to_arrow(self) -> pa.Array:
+        """As text, null where blank."""
+        return pa.array([*(name or None for name in self.names), None], pa.string()).take(
+            np.where(self.codes < 0, len(self.names), self.codes)
+        )
+
+    @classmethod
+    def of_cells(cls, cells: Iterable[Any]) -> "Labels":
+        """With a name for each cell, which is quickest for a few."""
+        names = ["" if cell is None or (isinstance(cell, float) and cell != cell) else label_of(cell) for cell in cells]
+        return cls(np.arange(len(names)), names)
+
+    @classmethod
+    def from_arrow(cls, array: pa.Array | pa.ChunkedArray) -> "Labels":
+        encoded = array.dictionary_encode()
+        if isinstance(encoded, pa.ChunkedArray):
+            encoded = encoded.combine_chunks()
+        names = cls.of_cells(encoded.dictionary.to_pylist()).names
+        indices = encoded.indices.cast(pa.int32())
+        return cls((indices.fill_null(-1) if indices.null_count else indices).to_numpy(), names)
+
+
+Column: TypeAlias = Floats | Labels
+Columns: TypeAlias = Mapping[str, Column]
+
+
+def is_blank(column: Column) -> Flags:
+    return column.codes < 0 if isinstance(column, Labels) else np.isnan(column)
+
+
+def stacked(first: Column, second: Column) -> Column:
+    """One column's rows, then another's."""
+    if isinstance(first, Labels) and isinstance(second, Labels):
+        shifted = np.where(second.codes < 0, -1, second.codes + len(first.names))
+        return Labels(np.concatenate([first.codes, shifted]), first.names + second.names).distinct()
+    return np.concatenate([first, second])
+
+
+def loose_name(name: object) -> str:
+    """A column's name without its letter case, spaces and underscores."""
+    return re.sub(r"[\s_]+", "", str(name)).casefold()
+
+
+def match_column(name: str, columns: Iterable[str]) -> str | None:
+    """The column that `name` means: the same name, or else the only one spelt nearly so."""
+    columns = list(columns)
+    if name in columns:
+        return name
+    wanted = loose_name(name)
+    alike = [column for column in columns if loose_name(column) == wanted]
+    return alike[0] if len(alike) == 1 else None
+
+
+def find_column(name: str, columns: Iterable[str], key: str, among: str = "a column of the table") -> str:
+    columns = list(columns)
+    found = match_column(name, columns)
+    if found is None:
+        raise WoeflowError(
+            f"{key} names '{name}', which is not {among}.{did_you_mean(name, columns) or ' Correct it.'}"
+        )
+    return found
+
+
+def require_columns(names: Iterable[str], columns: Iterable[str], where: str) -> dict[str, str]:
+    """The column for each name. Names without one are an error."""
+    columns = list(columns)
+    exact = set(columns)
+    found = {name: name if name in exact else match_column(name, columns) for name in names}
+    if missing := [f"'{name}'" for name, column in found.items() if column is None]:
+        raise WoeflowError(
+            f"{where} lacks the column{'s' * (len(missing) > 1)} {listing(missing)}. Add or rename what is missing."
+        )
+    return {name: str(column) for name, column in found.items()}

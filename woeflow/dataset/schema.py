@@ -1,0 +1,74 @@
+"""What `prepare` decided about each column. Models carry it, so that scoring makes no new guess."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from woeflow._utils.messages import Message
+
+Kind = Literal["number", "category"]
+Percent = Literal["whole", "fraction", "unclear"]
+DecimalMark = Literal[".", ","]
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    kind: Kind
+    decimal: DecimalMark = "."
+    percent: Percent = "whole"
+    """Whether `13.5%` means 13.5 or 0.135, by the size of the training values; where that is unclear, it is flagged."""
+    special_values: tuple[float | str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    bad: tuple[str, ...]
+    good: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a model remembers of its training table, to read later ones alike."""
+
+    target: Target
+    id: str | None = None
+    weight: str | None = None
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class Schema:
+    origin: Origin
+    columns: tuple[str, ...]
+    """Every column but the target, in the table's order."""
+    features: tuple[Feature, ...]
+    set_aside: dict[str, str]
+    """The code of the reason why each of these is no feature."""
+    protected: tuple[str, ...] = ()
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    rows: int
+    bads: int
+    bad_rate: float
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What `prepare` found, for people to read. Nothing is learned from it."""
+
+    file: str
+    sha256: str
+    rows: int
+    samples: dict[str, SampleSize]
+    left_out: dict[str, int]
+    """Rows, by the code of the reason."""
+    unreadable: dict[str, int]
+    """Cells of numeric columns that held no number, by column."""
+    remarks: tuple[Message, ...]

@@ -1,0 +1,1 @@
+"""The Python API: the library on pandas frames, in scikit-learn's style."""

@@ -1,0 +1,76 @@
+"""Typing a DataFrame's columns as `prepare` types a file's."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from woeflow._utils.errors import SettingError, WoeflowError, listing
+from woeflow._utils.parallel import on_all_cores
+from woeflow.dataset.cells import AnyCells, Cells, type_cells
+from woeflow.dataset.columns import Column, Ints, Labels, find_column
+from woeflow.dataset.inference import infer_types, rows_to_infer_from
+from woeflow.dataset.schema import DecimalMark, Feature, Kind
+from woeflow.estimators.frames import Values, cells_of
+
+_MOST_CODES = 20
+
+
+@dataclass(frozen=True)
+class TypedTable:
+    features: list[Feature]
+    columns: dict[str, Column]
+    set_aside: dict[str, str]
+    remarks: list[str]
+
+
+def _arrow_rows(cells: AnyCells, rows: Ints) -> Cells:
+    if isinstance(cells, Labels):
+        return cells[rows].to_arrow()
+    return pa.array(cells[rows]) if isinstance(cells, np.ndarray) else cells.take(rows)
+
+
+def _are_codes(values: Values, cells: AnyCells) -> bool:
+    """A Categorical, or a few whole numbers that the caller has made text."""
+    if isinstance(values, pd.Categorical):
+        return True
+    return (
+        isinstance(cells, Labels)
+        and 1 < len(cells.names) <= _MOST_CODES
+        and all(name.lstrip("-").isdigit() for name in cells.names)
+    )
+
+
+def typed_table(
+    values: Mapping[str, Values], categorical: Sequence[str], numeric: Sequence[str], decimal: DecimalMark | None
+) -> TypedTable:
+    cells, size = {name: cells_of(each) for name, each in values.items()}, len(next(iter(values.values())))
+    kinds: dict[str, Kind] = {name: "category" for name in values if _are_codes(values[name], cells[name])}
+    as_codes, as_numbers = (
+        {find_column(name, values, key) for name in names}
+        for key, names in (("categorical", categorical), ("numeric", numeric))
+    )
+    if both := as_codes & as_numbers:
+        raise SettingError(f"'{min(both)}' is in both numeric and categorical. Keep it in one.")
+    kinds.update({name: "category" if name in as_codes else "number" for name in as_codes | as_numbers})
+    rows = rows_to_infer_from(np.ones(size, bool), len(values))
+    types = infer_types({name: _arrow_rows(each, rows) for name, each in cells.items()}, kinds, size, decimal)
+    features = [each.feature for each in types.values() if each.feature]
+    set_aside = {name: each.set_aside for name, each in types.items() if each.set_aside}
+    reasons = listing(f"{name} ({why})" for name, why in set_aside.items())
+    if not features:
+        raise WoeflowError(
+            f"No column of X can be a feature: {reasons}. To use one, list it in numeric or categorical."
+        )
+    remarks = [f"Set aside: {reasons}. To use one, list it in numeric or categorical."] if set_aside else []
+    remarks += [str(each.remark) for each in types.values() if each.remark]
+    columns = {}
+    for feature, typed in zip(
+        features, on_all_cores(lambda each: type_cells(cells[each.name], each), features), strict=True
+    ):
+        columns[feature.name] = typed.values.distinct() if isinstance(typed.values, Labels) else typed.values
+        if typed.unreadable is not None and (count := int(typed.unreadable.sum())):
+            remarks.append(f"'{feature.name}' is numeric; {count:,} of its cells hold no number and count as blank.")
+    return TypedTable(features, columns, set_aside, remarks)

@@ -1,1 +1,0 @@
-"""Metrics, statistical tests and stability."""

@@ -1,0 +1,1 @@
+"""Reading a table as it was saved, splitting its rows, and writing samples and scores."""

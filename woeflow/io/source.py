@@ -1,0 +1,84 @@
+"""The one way into a user's table, for training, scoring and monitoring."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import pyarrow as pa
+
+from woeflow._utils.console import progress
+from woeflow._utils.errors import WoeflowError
+from woeflow.dataset.cells import Cells, as_text
+from woeflow.io.parquet import ParquetFiles
+from woeflow.io.settings import ReadSettings
+from woeflow.io.text_file import UNICODE, TextFile
+from woeflow.io.workbook import Workbook
+
+_WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+
+
+class Source(Protocol):
+    path: Path
+    columns: list[str]
+    dropped: Counter[str]
+    """Lines that were no rows of the table, by reason; complete once the batches have been read."""
+
+    @property
+    def encoding(self) -> str | None: ...
+
+    @property
+    def separator(self) -> str | None: ...
+
+    def batches(self) -> Iterator[pa.Table]: ...
+
+
+class Piece(Protocol):
+    """Some rows that any thread or worker can read."""
+
+    def read(self, columns: Sequence[str] | None = None) -> pa.Table: ...
+
+
+def open_table(
+    path: Path, settings: ReadSettings, expected: Collection[str] = (), trained_encoding: str | None = None
+) -> Source:
+    """Open a table. The `expected` column names help to find its header and its sheet."""
+    if not path.exists():
+        raise WoeflowError(f"{path} does not exist. Correct the path; if DVC tracks the file, run `dvc pull`.")
+    suffix = path.suffix.lower()
+    if path.is_dir() or suffix in (".parquet", ".pq"):
+        return ParquetFiles(path)
+    if suffix in _WORKBOOKS:
+        return Workbook(path, settings, expected)
+    if suffix in (".arff", ".json", ".jsonl", ".sav", ".dta", ".sas7bdat", ".pdf"):
+        raise WoeflowError(f"{path}: {suffix} files are not read. Save the table as CSV, Excel or Parquet.")
+    return TextFile(path, settings, expected, [*UNICODE, trained_encoding] if trained_encoding else None)
+
+
+def joined(arrays: list[Cells]) -> pa.ChunkedArray:
+    """One column from its pieces, whose types can differ from file to file."""
+    if len({array.type for array in arrays}) > 1:
+        arrays = [as_text(array) for array in arrays]
+    return pa.chunked_array([chunk for array in arrays for chunk in array.chunks], arrays[0].type)
+
+
+@dataclass(frozen=True)
+class _SpooledPiece:
+    path: Path
+
+    def read(self, columns: Sequence[str] | None = None) -> pa.Table:
+        table = pa.ipc.open_file(pa.memory_map(str(self.path))).read_all()
+        return table if columns is None else table.select(list(columns))
+
+
+def pieces_of(source: Source, scratch: Path) -> Sequence[Piece]:
+    """The table in pieces. Text can only be parsed in order, so it is parsed once into `scratch`."""
+    if isinstance(source, ParquetFiles):
+        return source.pieces
+    pieces = []
+    for number, table in enumerate(progress(source.batches(), f"Reading {source.path.name}")):
+        pieces.append(_SpooledPiece(scratch.resolve() / f"{number}.arrow"))
+        with pa.ipc.new_file(str(pieces[-1].path), table.schema) as writer:
+            writer.write_table(table.combine_chunks())
+    return pieces

@@ -1,0 +1,1 @@
+"""AUC, PSI and calibration tests: arrays in, numbers out."""

@@ -1,0 +1,56 @@
+"""Libraries' trees as `Nodes`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from woeflow.models.nodes import Matrix, Nodes, RawTree
+
+_LESS_THAN = 2  # treelite's code for the comparison
+_ROWS_CHECKED = 200
+
+
+def from_treelite(model: Any) -> Nodes:
+    trees = []
+    for number in range(model.num_tree):
+        field = model.get_tree_accessor(number).get_field
+        threshold = field("threshold")
+        threshold = np.where(
+            field("cmp") == _LESS_THAN, np.nextafter(threshold, -np.inf, dtype=threshold.dtype), threshold
+        )
+        cover = next((each for each in (field("data_count"), field("sum_hess")) if len(each)), np.ones(len(threshold)))
+        blank_goes_left = field("default_left").astype(bool)
+        links = field("cleft"), field("cright"), field("split_index")
+        trees.append(RawTree(*links, threshold, blank_goes_left, field("leaf_value"), cover))
+    averaged = model.get_header_accessor().get_field("average_tree_output")[0]
+    return Nodes.from_raw(
+        trees, model.get_header_accessor().get_field("base_scores")[0], 1 / len(trees) if averaged else 1
+    )
+
+
+def from_sklearn(estimators: list[Any], prior_rows: float = 0) -> Nodes:
+    """Classification trees, summing to their mean probability. Each leaf also counts `prior_rows` average rows."""
+    trees = [estimator.tree_ for estimator in estimators]
+    raw = (
+        RawTree(
+            tree.children_left,
+            tree.children_right,
+            tree.feature,
+            tree.threshold,
+            tree.missing_go_to_left.astype(bool),
+            tree.value[:, 0, 1]
+            + (tree.value[0, 0, 1] - tree.value[:, 0, 1]) * prior_rows / (tree.n_node_samples + prior_rows),
+            tree.weighted_n_node_samples,
+        )
+        for tree in trees
+    )
+    return Nodes.from_raw(raw, scale=1 / len(trees))
+
+
+def checked(nodes: Nodes, library_predict: Callable[[Matrix], Any], matrix: Matrix) -> Nodes:
+    """Some settings, such as linear leaves, make trees that `Nodes` cannot hold."""
+    rows = matrix[:_ROWS_CHECKED]
+    if not np.allclose(nodes.predict(rows), library_predict(rows), atol=1e-3):
+        raise ValueError("With it, the trees cannot be saved exactly.")
+    return nodes

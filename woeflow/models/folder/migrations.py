@@ -1,0 +1,34 @@
+"""Steps that bring the `model` of an older model.json up to the next format."""
+
+from collections.abc import Callable
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def _bins_from_1(bins: Json) -> Json:
+    """Remarks were English sentences, which become messages without fields."""
+    codes = (remark.replace("{", "{{").replace("}", "}}") for remark in bins["remarks"])
+    return bins | {"remarks": [{"code": code, "values": {}} for code in codes]}
+
+
+def _predictor_from_1(predictor: Json) -> Json:
+    predictor["predicts_by"] = kind = predictor.pop("kind")
+    if kind == "blend":
+        predictor["members"] = {name: _predictor_from_1(each) for name, each in predictor["members"].items()}
+    for each in predictor.get("terms", []) + predictor.get("inputs", []):
+        each["bins"] = _bins_from_1(each["bins"])
+    if kind == "trees":
+        for each in predictor["inputs"]:
+            each["categories"] = each.pop("levels")
+        for each in predictor["members"]:
+            each["category_risk"] = each.pop("level_risk")
+    return predictor
+
+
+def _from_1(model: Json) -> Json:
+    training = model["training"] | {key: model["training"][key] or {} for key in ("left_out", "shapes")}
+    return model | {"training": training, "predictor": _predictor_from_1(model["predictor"])}
+
+
+FROM_FORMAT: dict[int, Callable[[Json], Json]] = {1: _from_1}

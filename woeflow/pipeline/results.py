@@ -1,0 +1,35 @@
+"""What `evaluate` publishes: models/, and the small results under reports/."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
+
+from woeflow._utils.files import replacing, write_csv, write_json
+from woeflow.models.additive import CARD_COLUMNS, Card
+from woeflow.models.folder.storage import save_model
+from woeflow.models.model import Coefficient, Model
+from woeflow.pipeline import paths
+from woeflow.report.plots import write_plots
+from woeflow.selection.verdict import Decision
+from woeflow.validation.comparison import Results
+
+
+def write_models(models: Mapping[str, Model]) -> None:
+    """All at once, so that no earlier model stays."""
+    with replacing(paths.MODELS, folder=True) as folder:
+        for name, model in models.items():
+            save_model(model, folder / name)
+
+
+def write_reports(results: Results, models: Mapping[str, Model], decisions: Sequence[Decision]) -> None:
+    with replacing(paths.REPORTS / "metrics", folder=True) as folder:
+        for name, result in results.models.items():
+            write_json(folder / f"{name}.json", {sample: each.metrics for sample, each in result.samples.items()})
+    ranking = {name: result.validation_auc for name, result in results.models.items()}
+    write_json(paths.CHAMPION, {"champion": results.champion, "validation_auc": ranking})
+    cards = {name: model.predictor for name, model in models.items() if isinstance(model.predictor, Card)}
+    points = ({"model": name} | row for name, card in cards.items() for row in card.rows(public=True))
+    write_csv(paths.REPORTS / "points.csv", ("model", *CARD_COLUMNS), points)
+    coefficients = ({"model": name} | asdict(each) for name in models for each in models[name].training.coefficients)
+    write_csv(paths.REPORTS / "coefficients.csv", ("model", *(each.name for each in fields(Coefficient))), coefficients)
+    iv = {each.feature: each.iv for each in decisions if each.iv is not None}
+    write_plots(results, iv, {each.feature for each in decisions if each.selected}, paths.REPORTS / "plots")

@@ -1,1 +1,0 @@
-"""Making a project for an analyst's own loans, and upgrading one."""

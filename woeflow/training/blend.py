@@ -1,0 +1,97 @@
+"""The blend: other models' log-odds, weighted by what their held-out predictions earn."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from woeflow.dataset.columns import Flags, Floats
+from woeflow.dataset.outcome import Outcome
+from woeflow.dataset.sample import Sample
+from woeflow.metrics.ranking import Ranking
+from woeflow.models.blend import Blend
+from woeflow.models.model import Model, Training
+from woeflow.training.calibration import baseline_of, ks_cutoff
+from woeflow.training.newton import dense_logistic
+from woeflow.training.predictions import Predictions
+from woeflow.training.settings import BLEND, TrainSettings
+
+_FOLDS = 5
+_SMALLEST_WEIGHT = 0.03
+# Weights fitted on a few hundred bads are noisy, so they are drawn towards equal. Their sum is left free.
+_PULL_TO_EQUAL = 20.0
+# Each of these is a plainer form of another family, and beside it adds only noise to the weights.
+_PLAINER_FORMS = {"logistic": "scorecard", "svm": "scorecard", "decision_tree": "random_forest"}
+
+
+def _weights(members: Floats, outcome: Outcome) -> tuple[Floats, float]:
+    count = members.shape[1]
+    return dense_logistic(members, outcome, np.full(count, 1 / count), _PULL_TO_EQUAL * (np.eye(count) - 1 / count))
+
+
+def _stack(members: Floats, outcome: Outcome) -> tuple[Floats, float]:
+    """A member whose weight is too small to matter is left out, which spares scoring it."""
+    weights, _ = _weights(members, outcome)
+    kept = weights >= min(_SMALLEST_WEIGHT, weights.max())
+    weights[~kept] = 0
+    weights[kept], shift = _weights(members[:, kept], outcome)
+    return weights, shift
+
+
+def blend_models(
+    models: Mapping[str, Model],
+    predictions: Mapping[str, Predictions],
+    sample: Sample,
+    settings: TrainSettings,
+    seed: int,
+) -> tuple[Model, Predictions]:
+    """`sample` holds the training rows."""
+    families = {model.training.family for model in models.values()}
+    distinct = {
+        name: model for name, model in models.items() if _PLAINER_FORMS.get(model.training.family) not in families
+    }
+    models = distinct if len(distinct) > 1 else models
+    seen = ~np.isnan(sum(predictions[name].held_out for name in models))
+    _, used_outcome, draws = sample.at_most(settings.max_rows, seed)
+    held_out_outcome = used_outcome[seen]
+    members = np.column_stack([predictions[name].held_out[seen] for name in models])
+    # Inferred rows and a stated population rate set the members' level on purpose; the blend keeps that level.
+    level = np.mean(members, axis=1)
+    keeps_level = settings.population_bad_rate is not None or settings.reject_inference != "none"
+
+    def stack(rows: Flags | slice) -> tuple[Floats, float]:
+        weights, shift = _stack(members[rows], held_out_outcome[rows])
+        return weights, round(float(np.mean(level[rows] - members[rows] @ weights)), 8) if keeps_level else shift
+
+    fold_of_row = np.argsort(np.argsort(draws[seen], kind="stable")) * _FOLDS // len(members)
+    cross_fitted = np.empty(len(members))
+    for fold in range(_FOLDS):
+        weights, shift = stack(fold_of_row != fold)
+        cross_fitted[fold_of_row == fold] = np.round(members[fold_of_row == fold] @ weights + shift, 9)
+    weights, shift = stack(slice(None))
+    used = {name: float(weight) for name, weight in zip(models, weights, strict=True) if weight > 0} or dict.fromkeys(
+        models, 0.0
+    )
+    blend = Blend({name: models[name].predictor for name in used}, tuple(used.values()), shift)
+    by_sample = {
+        part: blend.combine(predictions[name].by_sample[part] for name in used)
+        for part in predictions[next(iter(used))].by_sample
+    }
+    held_out = np.full(len(seen), np.nan)
+    held_out[seen] = cross_fitted
+    first, validation = models[next(iter(used))], Ranking.of(cross_fitted, held_out_outcome)
+    model = replace(
+        first,
+        name=BLEND,
+        features=tuple({feature.name: feature for name in used for feature in models[name].features}.values()),
+        cutoff=ks_cutoff(validation),
+        baseline=baseline_of(validation, validation),
+        training=Training(
+            family=BLEND,
+            rows=first.training.rows,
+            settings={name: round(weight, 4) for name, weight in used.items()},
+            population_shift=first.training.population_shift,
+        ),
+        predictor=blend,
+    )
+    return model, Predictions(by_sample, held_out)

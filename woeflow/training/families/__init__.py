@@ -1,0 +1,48 @@
+"""One module for each family of models, with its `Options` and its `fit`. Adding one takes a line in `FAMILIES`."""
+
+import re
+from collections.abc import Mapping
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from woeflow._utils.errors import SettingError, did_you_mean
+from woeflow.training.settings import BLEND, ModelSettings
+
+FAMILIES = {
+    "logistic": "bins",
+    "scorecard": "bins",
+    "svm": "bins",
+    "decision_tree": "raw values",
+    "random_forest": "raw values",
+    "gbdt": "raw values",
+    "xgboost": "raw values",
+    "lightgbm": "raw values",
+}
+"""What each is fitted on."""
+
+
+def is_import_path(family: str) -> bool:
+    return ":" in family or "." in family
+
+
+def family_of(name: str, options: Any) -> str:
+    if name == BLEND or not re.fullmatch(r"[A-Za-z0-9_-]+", name):
+        raise SettingError(
+            f"a model cannot be named '{name}'. Use letters, digits, - and _; `evaluate` makes the {BLEND}."
+        )
+    family = ModelSettings.parse(options, f"models.{name}").family or name
+    if family not in FAMILIES and not is_import_path(family):
+        remedy = f" Set its `family` to one of {', '.join(FAMILIES)}, or to a classifier's path, such as module:Class."
+        raise SettingError(f"models.{name}: unknown model '{family}'.{did_you_mean(family, FAMILIES) or remedy}")
+    return family
+
+
+def follows_manual_bins(name: str, options: Mapping[str, Any]) -> bool:
+    """A monotone tree model takes each feature's direction from its bins."""
+    return FAMILIES.get(family_of(name, options)) == "bins" or bool(options.get("monotone"))
+
+
+def module_of(family: str) -> ModuleType:
+    """Imported only now, since each library takes a second or more to load."""
+    return import_module(f"{__name__}.{'imported' if is_import_path(family) else family}")

@@ -1,0 +1,115 @@
+"""Any scikit-learn classifier, named by its import path. It is measured, but never saved: that would take a pickle."""
+
+import contextlib
+import io
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from inspect import Parameter, signature
+from typing import Any, Literal, Self
+
+import numpy as np
+from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
+
+from woeflow._utils.errors import SettingError
+from woeflow.binning.bins import Bins
+from woeflow.dataset.columns import Columns, Floats
+from woeflow.models.predictor import Effects
+from woeflow.models.scaling import logit
+from woeflow.models.trees import SMALLEST_LEAF_RATE, TreeInput, input_matrix, put_category_risk
+from woeflow.training.settings import ModelSettings, library_errors
+from woeflow.training.training_set import FamilyFit, TrainingSet, term_matrix, validated
+from woeflow.training.trees.inputs import category_risks, tree_inputs
+
+
+class Options(ModelSettings):
+    inputs: Literal["raw", "woe"] | None = None
+    """By default raw values if the classifier says that it takes blanks, and otherwise WOE."""
+
+
+@dataclass(frozen=True)
+class Classifier:
+    estimator: Any
+    matrix_of: Callable[[Columns], Any]
+    bins: dict[str, Bins]
+    slope: float = 1.0
+    shift: float = 0.0
+
+    def log_odds(self, columns: Columns, effects: Effects | None = None) -> Floats:
+        matrix = self.matrix_of(columns)
+        if hasattr(self.estimator, "predict_proba"):
+            raw = logit(np.asarray(self.estimator.predict_proba(matrix), np.float64)[:, 1], SMALLEST_LEAF_RATE)
+        else:
+            raw = np.asarray(self.estimator.decision_function(matrix), np.float64)
+        return self.slope * raw + self.shift
+
+    def calibrated(self, slope: float, shift: float) -> Self:
+        return replace(self, slope=slope, shift=shift)
+
+
+def _raw_matrix(inputs: tuple[TreeInput, ...], risks: dict[int, tuple[float, ...]], columns: Columns) -> Any:
+    matrix, positions = input_matrix(inputs, columns)
+    put_category_risk(matrix, positions, risks)
+    return matrix
+
+
+def _find_class(name: str, path: str) -> type:
+    try:
+        found = pkgutil.resolve_name(path)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise SettingError(
+            f"models.{name}: '{path}' cannot be imported ({error}). Write it as module:Class, and add its library to "
+            "requirements.txt and install it."
+        ) from None
+    gives_risk = hasattr(found, "predict_proba") or hasattr(found, "decision_function")
+    if not (isinstance(found, type) and hasattr(found, "fit") and gives_risk):
+        raise SettingError(
+            f"models.{name}: '{path}' is no classifier. Name a class with `fit`, and `predict_proba` or "
+            "`decision_function`."
+        )
+    return found
+
+
+def _takes_blanks(estimator: Any) -> bool:
+    try:
+        return bool(get_tags(estimator).input_tags.allow_nan)
+    except AttributeError:  # Not every library has scikit-learn's tags.
+        return False
+
+
+def _fit(make: Callable[[], Any], inputs: str, loans: TrainingSet) -> FamilyFit:
+    matrix_of: Callable[[Columns], Any]
+    if inputs == "woe":
+        matrix_of = partial(term_matrix, loans.woe_terms())
+    else:
+        raw = tree_inputs(loans)
+        matrix_of = partial(
+            _raw_matrix, raw, category_risks(raw, input_matrix(raw, loans.columns)[1], loans.outcome, slice(None))
+        )
+    estimator, outcome = make(), loans.outcome
+    weights = {} if outcome.weight is None else {"sample_weight": outcome.effective_weights}
+    with contextlib.redirect_stdout(io.StringIO()):  # Some print a line for every tree.
+        estimator.fit(matrix_of(loans.columns), outcome.bad.astype(int), **weights)
+    return FamilyFit(Classifier(estimator, matrix_of, {name: loans.bins_of(name) for name in loans.columns}), {})
+
+
+def fit(loans: TrainingSet, options: Options) -> FamilyFit:
+    kind = _find_class(loans.name, str(options.family))
+    known = signature(kind).parameters
+    takes_any = any(each.kind == Parameter.VAR_KEYWORD for each in known.values())
+    given = dict(options.model_extra or {}) if takes_any else options.for_library(loans.name, known)
+    with library_errors(loans.name, Exception):
+        example = kind(**given)
+        if hasattr(example, "get_params") and "random_state" in example.get_params():
+            given = {"random_state": loans.seed} | given
+        if loans.outcome.weight is not None and not has_fit_parameter(example, "sample_weight"):
+            raise SettingError(
+                f"models.{loans.name}: {kind.__name__} takes no weights, which data.weight or a table larger than "
+                "train.max_rows calls for. Choose another classifier."
+            )
+        inputs = options.inputs or ("raw" if _takes_blanks(example) else "woe")
+        # One fold at a time: the library may use all cores itself, or not be safe in threads.
+        fitted = validated(loans, partial(_fit, partial(kind, **given), inputs), threads=1)
+    return replace(fitted, settings={"family": options.family, "inputs": inputs} | given)

@@ -1,0 +1,115 @@
+"""Fitting one model: the pipeline's stage and `Scorecard` both call `fit_model`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from woeflow._utils.messages import code
+from woeflow.dataset.folds import make_folds
+from woeflow.dataset.sample import Sample
+from woeflow.metrics.ranking import Ranking
+from woeflow.models.additive import Additive, Card
+from woeflow.models.model import Model, Training
+from woeflow.models.scaling import Scaling
+from woeflow.models.trees import Trees
+from woeflow.training.calibration import baseline_of, ks_cutoff, platt, population_shift
+from woeflow.training.families import family_of, module_of
+from woeflow.training.inputs import Declined, ModelInputs
+from woeflow.training.predictions import Predictions, predict
+from woeflow.training.rejects import with_declined
+from woeflow.training.settings import TrainSettings
+from woeflow.training.training_set import FamilyFit, TrainingSet, base_rate_card
+
+_TOO_FEW_LOANS = code("too few goods or bads for each validation fold to have some")
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitSettings:
+    name: str
+    options: Mapping[str, Any]
+    """The model's own, with its `family` unless that is its name."""
+    train: TrainSettings
+    scaling: Scaling
+    seed: int
+    on_cluster: bool = False
+
+
+def _fit_family(loans: TrainingSet, family: str, settings: FitSettings) -> FamilyFit:
+    module = module_of(family)
+    options = module.Options.parse(settings.options, f"models.{settings.name}")
+    parts = (loans.outcome[rows] for fold in loans.folds for rows in fold)
+    if not all(part.bads and part.goods for part in parts):
+        return base_rate_card(loans, dict.fromkeys(loans.columns, _TOO_FEW_LOANS))
+    fitted: FamilyFit = module.fit(loans, options)
+    return fitted
+
+
+def fit_model(
+    sample: Sample, inputs: ModelInputs, settings: FitSettings, declined: Declined | None = None
+) -> tuple[Model, Predictions]:
+    """Fit, validate and calibrate a model on the training `sample`, and predict its rows.
+
+    The model's cutoff is at the best KS, and its reasons are the features' names; `with_policy` changes both.
+    """
+    family, train, names = family_of(settings.name, settings.options), settings.train, inputs.names
+    rows, outcome, draws = sample.at_most(train.max_rows, settings.seed)
+    loans = TrainingSet(
+        name=settings.name,
+        columns=sample.columns(names, rows),
+        outcome=outcome,
+        binning=inputs.binning,
+        seed=settings.seed,
+        on_cluster=settings.on_cluster,
+    )
+    with threadpool_limits(1, "blas"):  # The folds fill the cores, and sums come out the same on any number of them.
+        if declined is not None:  # Their rows come after the real ones.
+            loans, draws = with_declined(loans, draws, declined, train)
+        loans = replace(loans, folds=make_folds(draws, loans.outcome.bad, train.folds, train.validation_rows))
+        fitted = _fit_family(loans, family, settings)
+        raw = np.asarray(fitted.held_out)
+        seen = ~np.isnan(raw)
+        slope, shift = platt(raw[seen], loans.outcome[seen])
+    to_population = population_shift(loans.outcome.bad_rate, train.population_bad_rate)
+    shift += to_population
+    held_out = np.round(slope * raw + shift, 9)
+    predictor = fitted.predictor.calibrated(slope, shift)
+    if fitted.is_card and isinstance(predictor, Additive):
+        predictor = Card.rounded(predictor, settings.scaling)
+
+    predictions = Predictions({"train": predict(predictor, sample)}, held_out[: len(outcome)])
+    real = seen[: len(outcome)]
+    validation = Ranking.of(predictions.held_out[real], outcome[real])
+    # Ensembles of trees spread the rows that they were grown on more widely than they will spread new ones.
+    is_ensemble = isinstance(predictor, Trees) and len(predictor.members[0].nodes.roots) > 1
+    spread = validation if is_ensemble else Ranking.of(predictions.by_sample["train"], sample.outcome)
+    used = predictor.bins
+    training = Training(
+        family=family,
+        rows=len(outcome),
+        settings=fitted.settings,
+        coefficients=fitted.coefficients,
+        left_out={name: code("no effect") for name in names if name not in used} | fitted.left_out,
+        shapes={name: shape for name, shape in fitted.shapes.items() if name in used},
+        calibration_slope=slope,
+        inferred_rows=len(loans.outcome) - len(outcome),
+        population_shift=to_population,
+    )
+    model = Model(
+        name=settings.name,
+        origin=inputs.origin,
+        features=tuple(feature for feature in inputs.features if feature.name in used),
+        scaling=settings.scaling,
+        cutoff=ks_cutoff(validation if declined is None else Ranking.of(held_out[seen], loans.outcome[seen])),
+        baseline=baseline_of(spread, validation),
+        training=training,
+        predictor=predictor,
+    )
+    return model, predictions
+
+
+def no_points(model: Model) -> str:
+    """For a card that has only its base points."""
+    return f"No feature earns a point ({', '.join(dict.fromkeys(model.training.left_out.values())) or 'no effect'})"

@@ -1,0 +1,47 @@
+"""What a model takes from the steps before it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from woeflow.binning.table import Binning
+from woeflow.dataset.columns import Column
+from woeflow.dataset.sample import Sample
+from woeflow.dataset.schema import Feature, Origin, Schema
+from woeflow.training.families import follows_manual_bins
+
+
+@dataclass(frozen=True)
+class ModelInputs:
+    origin: Origin
+    features: tuple[Feature, ...]
+    binning: Binning
+
+    @property
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+
+@dataclass(frozen=True)
+class Declined:
+    """Applicants without an outcome, for reject inference."""
+
+    columns: dict[str, Column]
+    weight: float
+    """Of each applicant, beside the weights of the training rows."""
+
+
+def inputs_by_model(
+    models: Mapping[str, Mapping[str, Any]], selected: Sequence[str], schema: Schema, binning: Binning, sample: Sample
+) -> dict[str, ModelInputs]:
+    """Models of raw values use bins only to know the unseen, so they get automatic ones, which no manual cut moves."""
+    features = tuple(feature for feature in schema.features if feature.name in selected)
+    manual = automatic = binning.of(selected)
+    if manual.overridden:
+        from woeflow.binning.search.fit import without_manual_bins  # Only now, since it imports numba.
+
+        automatic = without_manual_bins(manual, sample)
+    return {
+        name: ModelInputs(schema.origin, features, manual if follows_manual_bins(name, options) else automatic)
+        for name, options in models.items()
+    }

@@ -1,0 +1,1 @@
+"""The joint fit of a card's points."""

@@ -1,0 +1,122 @@
+"""What a family of models is given, what it gives back, and validating it fold by fold."""
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Protocol
+
+import numpy as np
+
+from woeflow._utils.console import progress
+from woeflow._utils.messages import code
+from woeflow._utils.parallel import in_threads
+from woeflow.binning.bins import Bins
+from woeflow.binning.search.fit import refit_bins
+from woeflow.binning.table import Binning
+from woeflow.binning.woe import woe_and_iv
+from woeflow.dataset.columns import Column, Columns, Floats, Ints
+from woeflow.dataset.folds import Fold
+from woeflow.dataset.outcome import Outcome
+from woeflow.models.additive import Additive, Term
+from woeflow.models.model import Coefficient
+from woeflow.models.predictor import Predictor
+from woeflow.training.newton import forward_selection, null_moments
+
+BEYOND_MAX_FEATURES = code("beyond max_features")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingSet:
+    name: str
+    """Of the model, for messages."""
+    columns: dict[str, Column]
+    outcome: Outcome
+    binning: Binning
+    folds: list[Fold] = field(default_factory=list)
+    seed: int
+    on_cluster: bool = False
+
+    def on(self, rows: Ints) -> "TrainingSet":
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        return replace(self, columns=columns, outcome=self.outcome[rows], folds=[])
+
+    def rebinned(self) -> "TrainingSet":
+        """With bins that will have seen only these rows."""
+        return replace(self, binning=replace(self.binning, bins={}))
+
+    def bins_of(self, name: str) -> Bins:
+        """Fitted when first asked for, since the joint card finds most of its own."""
+        if name not in self.binning.bins:
+            self.binning.bins[name] = self.fit_bins(name)
+        return self.binning.bins[name]
+
+    def fit_bins(self, name: str, **changes: Any) -> Bins:
+        settings = self.binning.settings[name].model_copy(update=changes)
+        return refit_bins(self.columns[name], self.outcome, settings, self.binning.pure_bins)
+
+    def woe_terms(self) -> list[Term]:
+        bins = map(self.bins_of, self.columns)
+        return [Term(each, tuple(woe_and_iv(each, self.binning.pure_bins).woe.tolist())) for each in bins]
+
+    def matrix_of(self, terms: list[Term], dtype: Any = np.float64) -> Floats:
+        return term_matrix(terms, self.columns, dtype)
+
+    def strongest(self, most: int | None) -> list[str]:
+        """A card must stay readable: of too many features, it takes those that add most to the others."""
+        names = list(self.columns)
+        if most is None or len(names) <= most:
+            return names
+        chosen = forward_selection(*null_moments(self.matrix_of(self.woe_terms()), self.outcome), most, 0)
+        return [names[at] for at in chosen] or names[:most]
+
+
+def term_matrix(terms: list[Term], columns: Columns, dtype: Any = np.float64) -> Floats:
+    """A column for each term, with its value for each row."""
+    matrix = np.empty((len(terms), len(next(iter(columns.values())))), dtype)
+    for row, term in zip(matrix, terms, strict=True):
+        term.bins.fill(row, columns[term.bins.feature], term.by_slot.astype(dtype))
+    return matrix.T
+
+
+class Uncalibrated(Predictor, Protocol):
+    def calibrated(self, slope: float, shift: float) -> Predictor: ...
+
+
+@dataclass(frozen=True)
+class FamilyFit:
+    predictor: Uncalibrated
+    settings: dict[str, Any]
+    _: KW_ONLY
+    is_card: bool = False
+    held_out: Floats | None = None
+    """Each row's uncalibrated log-odds from a fit that never saw it; NaN where no fold held it out."""
+    coefficients: tuple[Coefficient, ...] = ()
+    left_out: dict[str, str] = field(default_factory=dict)
+    shapes: dict[str, str] = field(default_factory=dict)
+
+
+def weighted_sum(terms: list[Term], coefficients: Floats, intercept: float) -> Additive:
+    pairs = zip(terms, coefficients, strict=True)
+    scaled = tuple(Term(term.bins, tuple((weight * term.by_slot).tolist())) for term, weight in pairs)
+    return Additive(float(intercept), scaled)
+
+
+def base_rate_card(loans: TrainingSet, left_out: dict[str, str]) -> FamilyFit:
+    """For when no feature can be used: everyone gets the bad rate of the training rows."""
+    intercept = float(np.log(loans.outcome.bads / loans.outcome.goods))
+    flat = Additive(intercept, (Term.flat(loans.bins_of(next(iter(loans.columns)))),))
+    return FamilyFit(flat, {}, is_card=True, held_out=np.full(len(loans.outcome), intercept), left_out=left_out)
+
+
+def validated(loans: TrainingSet, fit: Callable[[TrainingSet], FamilyFit], threads: int | None = None) -> FamilyFit:
+    """Fit on all rows, and once more for each fold, bins and all, to predict the rows that it holds out."""
+    held_out = np.full(len(loans.outcome), np.nan)
+
+    def run(fold: Fold | None) -> FamilyFit:
+        if fold is None:
+            return fit(loans)
+        fitted = fit(loans.on(fold.fitted).rebinned())
+        held_out[fold.held_out] = fitted.predictor.log_odds(loans.on(fold.held_out).columns)
+        return fitted
+
+    whole, *_ = progress(in_threads(run, [None, *loans.folds], threads), f"Training {loans.name}", len(loans.folds) + 1)
+    return replace(whole, held_out=held_out)

@@ -1,0 +1,1 @@
+"""Comparing and monitoring models, as data."""
