@@ -76,3 +76,15 @@ def test_bin_labels_are_the_tables_and_feed_a_one_hot_encoder(loans):
     assert make_pipeline(encoder, OneHotEncoder()).fit_transform(loans[NAMES], loans["bad"]).shape[1] == len(
         encoder.table_
     )
+
+
+@pytest.mark.parametrize(
+    ("training", "labels"),
+    [
+        (["Missing", "Unseen", None], ['"Missing"', '"Unseen"', "Missing", "Unseen"]),
+        (["Missing", "Unseen", "a"], ["Missing", '"Unseen"', "Unseen", "Unseen"]),
+    ],
+)
+def test_a_category_never_shares_its_label_with_blanks_or_the_unseen(training, labels):
+    encoder = WoeEncoder("distinct", output="bin").fit(pd.DataFrame({"x": training * 40}), [0, 1] * 60)
+    assert encoder.transform(pd.DataFrame({"x": ["Missing", "Unseen", None, "new"]}))["x"].tolist() == labels

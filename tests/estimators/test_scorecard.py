@@ -7,9 +7,11 @@ import sqlite3
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.exceptions import NotFittedError
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -165,6 +167,8 @@ def test_on_any_table_the_pd_follows_from_the_points(seed, rows, method):
         ({"max_bins": 1}, "^max_bins is 1"),
         ({"stepwise": True}, "^stepwise is for method='logistic'"),
         ({"method": "logistic", "shape": "monotone"}, "^shape is for method='joint'"),
+        ({"method": "logistic", "bin_method": "x"}, "^bin_method is 'x'"),
+        ({"reasons": [{"feature": "x", "text": "y"}]}, "^reasons names 'x'"),
         ({"pdo": 0}, "^pdo is 0"),
         ({"cutoff": 2}, "^cutoff is 2"),
         ({"bad_label": 5}, "^bad_label is 5, but y holds 0, 1"),
@@ -176,3 +180,49 @@ def test_bad_arguments_are_named_without_a_word_of_params_yaml(loans, arguments,
     with pytest.raises(WoeflowError, match=message) as refusal:
         Scorecard(**arguments).fit(loans[NAMES], loans["bad"])
     assert "params.yaml" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda X, y: (X.rename(columns={"age": "income"}), y), "duplicate column names"),
+        (lambda X, y: (X.to_dict("records"), y), "^X must be a DataFrame"),
+        (lambda X, y: (X["age"], y), "^X must be a DataFrame"),
+        (lambda X, y: (X, (y + y.index % 2).astype(object)), "Only binary"),
+        (lambda X, y: (X, y, ["heavy"] * len(y)), "sample_weight"),
+        (lambda X, y: (X, y, np.full(len(y), 1e308)), "sample_weight"),
+        (lambda X, y: (X.assign(age=pd.to_timedelta(X["age"], "D")), y), "'age' holds hardly any numbers"),
+    ],
+)
+def test_bad_data_is_refused_and_leaves_no_earlier_card(loans, change, message):
+    card = Scorecard("logistic", numeric=["age"]).fit(loans[NAMES], loans["bad"])
+    with pytest.raises(WoeflowError, match=message):
+        card.fit(*change(loans[NAMES], loans["bad"]))
+    with pytest.raises(NotFittedError):
+        card.predict(loans[NAMES])
+
+
+def test_other_tables_and_number_types_give_the_same_pds(loans):
+    X, y = loans[NAMES], loans["bad"]
+    expected = Scorecard("logistic").fit(X, y).predict_proba(X)
+    assert (Scorecard("logistic").fit(pa.table(X), y).predict_proba(pa.table(X[NAMES[::-1]])) == expected).all()
+    odd = X.astype({"income": ">f8", "age": np.longdouble}).rename(columns={"income": 0})
+    assert (Scorecard("logistic", bad_label=True).fit(odd, y).predict_proba(odd) == expected).all()
+
+
+def test_a_column_that_cannot_be_read_is_warned_of(loans):
+    card = Scorecard().fit(loans[NAMES], loans["bad"])
+    with pytest.warns(UserWarning, match="income: unreadable value"):
+        card.predict_proba(loans.assign(income="lots"))
+
+
+def test_the_monitor_says_how_it_read_the_outcome(loans, tmp_path):
+    Scorecard().fit(loans[NAMES], loans[["bad"]]).model_.save(tmp_path / "mine")
+
+    def monitored(batch, output=tmp_path):
+        batch.to_csv(tmp_path / "batch.csv", index=False)
+        return woeflow("monitor", tmp_path / "batch.csv", "--model", tmp_path / "mine", "-o", output)
+
+    assert "other way round. In bad, this model takes 1 for bad" in monitored(loans.assign(bad=1 - loans["bad"]))[1]
+    assert "no outcomes in a column bad" in monitored(loans.drop(columns="bad"))[1]
+    assert "a model's own file" in monitored(loans, tmp_path / "mine/model")[0]

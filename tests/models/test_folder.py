@@ -80,3 +80,23 @@ def test_saving_where_the_pipeline_writes_is_warned_of(project, tmp_path):
     (tmp_path / "dvc.yaml").touch()
     with pytest.warns(UserWarning, match="save it elsewhere"):
         load_model(project / "models/logistic").save(tmp_path / "models/mine")
+
+
+@pytest.mark.parametrize("name", ["model.json", "model.json/inner", "trees-1.npy"])
+def test_another_librarys_file_of_the_same_name_is_no_model(project, tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text('{"learner": "mine", "files": []}')
+    with pytest.raises(WoeflowError, match="not overwritten"):
+        load_model(project / "models/logistic").save(tmp_path)
+
+
+def test_the_current_folder_is_refused_and_the_home_folder_found(project, tmp_path, monkeypatch):
+    model = load_model(project / "models/logistic")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    with pytest.raises(WoeflowError, match="folder of its own"):
+        model.save(".")
+    model.save("~/mine")
+    assert list(files_of(tmp_path, "**/*")) == ["home/mine/model.json"] and load_model("~/mine").id == model.id
+    with pytest.raises(AttributeError):
+        model.cutoff = 0.9

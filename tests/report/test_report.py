@@ -177,7 +177,7 @@ def test_a_category_that_reads_like_one_of_woeflows_labels_stays_as_typed(tmp_pa
     cells = {
         cell for row in openpyxl.load_workbook(tmp_path / "reports/report.xlsx")["变量分析"].values for cell in row
     }
-    assert {*names.values(), "缺失"} <= cells
+    assert {"Special offer", '"Missing"', "a or Missing", "other (3 rare)", "缺失"} <= cells
 
 
 def test_the_classic_recipe_lists_no_single_value_in_git(tmp_path):

@@ -27,12 +27,27 @@ class ByColumn(ClassifierMixin, BaseEstimator):
         return X[:, self.column]
 
 
+class GoodsSecond(ByColumn):
+    classes_ = (1, 0)
+
+    def __init__(self, column=0, random_state=None):
+        self.column = column
+
+    def get_params(self, deep=True):
+        """As in CatBoost, only what was set."""
+        return {}
+
+    def decision_function(self, X):
+        return -X[:, self.column]
+
+
 def test_they_are_measured_but_neither_saved_blended_nor_made_champion(tmp_path, loans, roles, capsys):
     models = {
         "stump": {"family": "decision_tree", "max_depth": 1},
         "twig": {"family": "decision_tree", "max_depth": 2},
         "bayes": {"family": "sklearn.naive_bayes:GaussianNB", "cutoff": 0.9999},
         "forest": {"family": "sklearn.ensemble.ExtraTreesClassifier", "n_estimators": 30, "min_samples_leaf": 20},
+        "turned": {"family": f"{__name__}:GoodsSecond", "column": 2, "inputs": "raw"},
         "own": {"family": f"{__name__}:ByColumn", "column": 2, "inputs": "raw"},
     }
     metrics = run_in(tmp_path, loans, roles | {"models": models, "merge_features.how": "all"}, "report")
@@ -41,6 +56,9 @@ def test_they_are_measured_but_neither_saved_blended_nor_made_champion(tmp_path,
     bayes = GaussianNB().fit(encoder.transform(train), train["bad"]).predict_proba(encoder.transform(test))[:, 1]
     assert metrics["bayes"]["test"]["auc"] == pytest.approx(roc_auc_score(test["bad"], bayes), abs=1e-5)
     assert metrics["own"]["test"]["auc"] == pytest.approx(roc_auc_score(test["bad"], test["arrears"]), abs=1e-6)
+    assert metrics["turned"] == metrics["own"]
+    results = json.loads((tmp_path / "data/evaluation/results.json").read_text())["models"]
+    assert results["turned"]["settings"]["random_state"] == 2019
     assert metrics["bayes"]["test"]["recall"] == 0
 
     ranking = json.loads((tmp_path / "reports/champion.json").read_text())
@@ -58,6 +76,14 @@ def test_they_are_measured_but_neither_saved_blended_nor_made_champion(tmp_path,
     [
         ({"family": "no_such_library:Classifier"}, {}, "cannot be imported.*requirements.txt"),
         ({"family": "sklearn.svm:Nothing"}, {}, "cannot be imported"),
+        ({"family": "sklearn.ensemble:IsolationForest"}, {}, "is no classifier"),
+        ({"family": "catboost"}, {}, "module:Class"),
+        ({"family": "xgboost:XGBClassifier", "monotone": True}, {}, "unknown key 'monotone'"),
+        (
+            {"family": f"{__name__}:ByColumn", "column": 4, "inputs": "raw"},
+            {"merge_features.how": "all"},
+            "predicts NaN",
+        ),
         ({"family": "json:dumps"}, {}, "is no classifier"),
         ({"family": "sklearn.linear_model:Ridge"}, {}, "is no classifier"),
         ({"family": "sklearn.naive_bayes:GaussianNB", "prior": 1}, {}, "Did you mean 'priors'"),

@@ -16,6 +16,7 @@ from woeflow.dataset.columns import Column, Flags, Floats, Ints, Labels, key_of,
 from woeflow.dataset.schema import Kind
 
 MISSING = say("Missing")
+UNSEEN = say("Unseen")
 _ROWS_IN_CACHE = 65_536
 _MOST_CUTS_TO_COMPARE = 32
 
@@ -148,7 +149,13 @@ class Bins:
         for extra, slot in zip(extras, self.routes, strict=True):
             if slot < self.ordinary:
                 labels[slot] = say("{first} or {second}", first=labels[slot], second=extra)
-        return [*labels, *extras, say("Unseen")]
+        # A category that is spelt like a label beside it gets quotes, so that no two bins share a name.
+        taken = {str(UNSEEN), *(str(extra) for slot, extra in enumerate(extras, self.ordinary) if self.counts[slot])}
+        return [
+            *(f'"{label}"' if isinstance(label, str) and label in taken else label for label in labels),
+            *extras,
+            UNSEEN,
+        ]
 
 
 def _stretches(rows: int) -> list[slice]:

@@ -30,36 +30,53 @@ class Shared(Settings):
         return {name: own.get(name, ()) for name in columns}
 
 
+def _has_names(X: Any) -> bool:
+    return isinstance(X, pd.DataFrame) or (hasattr(X, "to_pandas") and hasattr(X, "columns"))
+
+
 def as_frame(X: Any) -> pd.DataFrame:
-    """An array's columns are x0, x1 and so on."""
-    if isinstance(X, pd.DataFrame):
-        return X
-    array = check_array(np.array(X, object) if isinstance(X, list) else X, dtype=None, ensure_all_finite=False)
+    """Arrow's and Polars' tables keep their names. An array's columns are x0, x1 and so on."""
+    if _has_names(X):
+        return X if isinstance(X, pd.DataFrame) else X.to_pandas()
+    try:
+        array = check_array(np.array(X, object) if isinstance(X, list) else X, dtype=None, ensure_all_finite=False)
+    except ValueError as error:  # Its message may go on with borrowers' cells.
+        cause = str(error).partition("\n")[0]
+        raise WoeflowError(f"X must be a DataFrame or a 2D array. Reshape your data or convert it. {cause}") from None
     return pd.DataFrame(array, columns=[f"x{at}" for at in range(array.shape[1])], copy=False)
 
 
+def _check_columns(estimator: Any, frame: pd.DataFrame, has_names: bool, *, reset: bool) -> None:
+    """scikit-learn's record of the columns, which holds names only if all are text."""
+    with_names = has_names and frame.columns.is_unique and all(isinstance(name, str) for name in frame.columns.tolist())
+    validate_data(estimator, frame if with_names else np.empty((0, frame.shape[1])), reset=reset, skip_check_array=True)
+
+
 def frame_to_fit(estimator: Any, X: Any) -> pd.DataFrame:
-    """Also notes on the estimator what scikit-learn expects of its columns, and how to find them again."""
+    """Also forgets any earlier fit, and notes on the estimator how to find the columns again."""
+    for name in [name for name in vars(estimator) if name.endswith("_") and not name.startswith("_")]:
+        delattr(estimator, name)
     frame = as_frame(X)
-    validate_data(estimator, frame if frame is X else frame.to_numpy(), skip_check_array=True)
-    estimator._columns, estimator._fitted_on_frame = frame.columns, frame is X
+    _check_columns(estimator, frame, _has_names(X), reset=True)
+    estimator._columns, estimator._fitted_on_names = frame.columns, _has_names(X)
     return frame
 
 
 def frame_to_apply(estimator: Any, X: Any) -> pd.DataFrame:
-    """A DataFrame's columns are found by name if the estimator was fitted on one, and all others by position."""
+    """Columns are found by name if they had names in `fit` and have them now, and else by position."""
     check_is_fitted(estimator)
     frame = as_frame(X)
-    if frame is X and estimator._fitted_on_frame:
+    if _has_names(X) and estimator._fitted_on_names:
         return frame
-    validate_data(estimator, frame if frame is X else frame.to_numpy(), reset=False, skip_check_array=True)
+    _check_columns(estimator, frame, _has_names(X), reset=False)
     return frame.set_axis(estimator._columns, axis=1)
 
 
-def warn_of(remarks: Sequence[str]) -> None:
+def warn_of(remarks: Sequence[str], depth: int = 2) -> None:
+    """`depth` is how many calls up the user's line is."""
     if remarks:
         more = f" See remarks_ for {len(remarks) - 1} more." if len(remarks) > 1 else ""
-        warnings.warn(remarks[0] + more, stacklevel=3)
+        warnings.warn(remarks[0] + more, stacklevel=depth + 1)
 
 
 def paired(given: Any, X: Any, frame: pd.DataFrame, name: str) -> Any:
@@ -108,9 +125,11 @@ def weighted_rows(
     if frame.empty:
         raise WoeflowError("X has no rows or no columns. Pass a table of loans.")
     bad = _bad_rows(paired(y, X, frame, "y"), bad_label)
-    weight = None if sample_weight is None else paired(sample_weight, X, frame, "sample_weight").astype(np.float64)
-    if weight is not None and not (np.isfinite(weight).all() and weight.min() >= 0 and weight.any()):
-        raise WoeflowError("Each sample_weight must be a finite number, none negative and not all zero.")
+    weight = None
+    if sample_weight is not None:
+        weight = pd.to_numeric(paired(sample_weight, X, frame, "sample_weight"), errors="coerce").astype(np.float64)
+        if not (weight.min() >= 0 and 1e-100 < weight.max() < 1e100):
+            raise WoeflowError("Each sample_weight must be a number below 1e100, none negative and not all zero.")
     outcome = Outcome(np.asarray(bad, bool), weight)
     if not outcome.bads or not outcome.goods:
         raise WoeflowError("y has one class only. It needs both goods and bads.")

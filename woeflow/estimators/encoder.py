@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from woeflow._utils.parallel import on_all_cores
 from woeflow._utils.settings import Value
-from woeflow.binning.bins import Bins
+from woeflow.binning.bins import UNSEEN, Bins
 from woeflow.binning.search.fit import bin_sample
 from woeflow.binning.settings import BinSettings, Method, PureBins, Trend, Unseen
 from woeflow.binning.table import Binning
@@ -56,6 +56,12 @@ def sample_by_dtype(values: Mapping[str, Values], outcome: Outcome, seed: int = 
 def _slots(bins: Bins, values: Values) -> Ints:
     column, unreadable = _typed(values, bins.kind)
     return bins.locate(column) if unreadable is None else np.where(unreadable, bins.unseen_slot, bins.locate(column))
+
+
+def _table_labels(bins: Bins) -> list[str]:
+    """What has no row in the table is unseen."""
+    shown = set(bins.shown)
+    return [str(label if slot in shown else UNSEEN) for slot, label in enumerate(bins.labels)]
 
 
 class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -196,7 +202,7 @@ class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         frame = frame_to_apply(self, X)
         columns = self._with_bins(frame)
         if self.output == "bin":
-            labels = (Labels(_slots(bins, values), list(map(str, bins.labels))) for bins, values in columns)
+            labels = (Labels(_slots(bins, values), _table_labels(bins)) for bins, values in columns)
             return pd.DataFrame(dict(zip(self.iv_.index, map(text_array, labels), strict=True)), frame.index)
         woe: Floats = np.empty((len(columns), len(frame)))
 

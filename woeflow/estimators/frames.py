@@ -50,7 +50,9 @@ def cells_of(values: Values) -> AnyCells:
         return Labels(values.codes.astype(np.int32), list(map(label_of, values.categories)), bool(values.ordered))
     if values.dtype.kind in "fiub":
         plain = np.asarray(values) if isinstance(values, pd.arrays.SparseArray) else values
-        return plain if isinstance(plain, np.ndarray) else pa.array(plain)
+        if not isinstance(plain, np.ndarray):
+            return pa.array(plain)
+        return plain if plain.dtype.isnative and plain.dtype.itemsize <= 8 else plain.astype(np.float64)
     if values.dtype.kind in "mM":
         return pa.array(values, from_pandas=True)
     if isinstance(values, pd.arrays.ArrowExtensionArray):

@@ -32,7 +32,7 @@ def read_table(path: str | PathLike[str], **settings: Any) -> pd.DataFrame:
     1    012   9.25
     """
     given = ReadSettings.parse(settings)
-    source = open_table(Path(path), given)
+    source = open_table(Path(path).expanduser(), given)
     tables = list(source.batches()) or [pa.table({name: pa.array([], pa.string()) for name in source.columns})]
     cells = {name: joined([table[name] for table in tables]) for name in source.columns}
     evidence = dict(zip(cells, on_all_cores(spellings, list(cells.values())), strict=True))

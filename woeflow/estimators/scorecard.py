@@ -1,6 +1,9 @@
 """The points cards as a scikit-learn classifier."""
 
-from collections.abc import Mapping, Sequence
+import re
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Literal, Self
 
@@ -11,26 +14,27 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
-from woeflow._utils.errors import SettingError
+from woeflow._utils.errors import SettingError, WoeflowError, listing
 from woeflow._utils.settings import Many, Value
 from woeflow.binning.search.fit import bin_sample
 from woeflow.binning.settings import BinSettings, Method, PureBins, Trend, Unseen
 from woeflow.dataset.columns import Floats, label_of
 from woeflow.dataset.sample import MemorySample
-from woeflow.dataset.schema import DecimalMark, Origin, Target
+from woeflow.dataset.schema import DecimalMark, Origin
 from woeflow.estimators.arguments import Shared, frame_to_apply, frame_to_fit, warn_of, weighted_rows
 from woeflow.estimators.classes import classes_of
 from woeflow.estimators.scorer import Scorer
 from woeflow.estimators.typed_table import typed_table
 from woeflow.export.rules import card_of
 from woeflow.models.scaling import Scaling, probability
-from woeflow.scoring.scores import plain_columns
+from woeflow.scoring.scores import flags_of, plain_columns
 from woeflow.training.families import module_of
 from woeflow.training.fit import FitSettings, fit_model, no_points
 from woeflow.training.inputs import ModelInputs
 from woeflow.training.policy import with_policy
 from woeflow.training.settings import TrainSettings
 
+_DOUBTFUL_SHARE = 0.2
 _FAMILIES = {"joint": "scorecard", "logistic": "logistic"}
 # For each method, the arguments that are keys of its entry in `models`, and those that are keys of `bin`.
 _OPTIONS = {
@@ -44,6 +48,7 @@ _TRAINING = ("cutoff", "folds", "validation_rows", "max_rows", "population_bad_r
 
 class _Arguments(Shared):
     method: Literal["joint", "logistic"]
+    bin_method: Method | None
     categorical: Many[str]
     numeric: Many[str]
     decimal: DecimalMark | None
@@ -52,6 +57,17 @@ class _Arguments(Shared):
 
 def _as_code(value: Value) -> float | str:
     return label_of(value) if isinstance(value, bool | str) else float(value)
+
+
+@contextmanager
+def _in_terms_of_arguments() -> Iterator[None]:
+    """The library names a setting as in params.yaml, with its section."""
+    try:
+        yield
+    except WoeflowError as error:
+        raise type(error)(
+            re.sub(r"\b(data|train)\.(?=numeric|categorical|decimal|reasons)| \(--decimal\)", "", str(error))
+        ) from None
 
 
 class Scorecard(ClassifierMixin, BaseEstimator):
@@ -193,18 +209,15 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         other = "joint" if own.method == "logistic" else "logistic"
         for name in {*_OPTIONS[other], *_BINNING[other]} - {*_OPTIONS[own.method], *_BINNING[own.method]}:
             if getattr(self, name) is not None:
-                raise SettingError(
-                    f"{name} is for method='{other}'. Leave it out, or set it for one feature in overrides."
-                )
+                raise SettingError(f"{name} is for method='{other}'. Leave it out, or change the method.")
         family, options = _FAMILIES[own.method], self._given(_OPTIONS[own.method])
         module_of(family).Options.parse(options)  # Here, so that an error names the argument alone.
-        train, scaling = (
-            TrainSettings.parse(self._given(_TRAINING)),
-            Scaling.parse(self._given([*Scaling.model_fields])),
-        )
+        train = TrainSettings.parse(self._given(_TRAINING))
+        scaling = Scaling.parse(self._given([*Scaling.model_fields]))
         binning = BinSettings.parse(self._given([*_BINNING[own.method], *_ALWAYS_BINNING]))
         return binning, FitSettings(name=family, options=options, train=train, scaling=scaling, seed=own.seed)
 
+    @_in_terms_of_arguments()
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Bin, fit, validate and calibrate. A Series `y` is paired with a DataFrame `X` by index.
 
@@ -213,40 +226,29 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         >>> Scorecard("logistic", pdo=40).fit(X, y).model_.features
         ['arrears']
         """
+        frame = frame_to_fit(self, X)
         own = _Arguments.parse({name: getattr(self, name) for name in _Arguments.model_fields})
         bin_settings, settings = self._settings(own)
-        frame = frame_to_fit(self, X)
         classes = classes_of(y, X, frame, self.bad_label)
         values, outcome = weighted_rows(X, frame, classes.is_bad, sample_weight, None)
         table = typed_table(values, own.categorical, own.numeric, own.decimal)
-        codes = own.codes_by_column(values)
-        features = tuple(
-            replace(each, special_values=tuple(map(_as_code, codes[each.name]))) for each in table.features
-        )
+        codes = {name: tuple(map(_as_code, listed)) for name, listed in own.codes_by_column(values).items()}
+        features = tuple(replace(each, special_values=codes[each.name]) for each in table.features)
 
         sample = MemorySample(table.columns.__getitem__, outcome, own.seed)
-        binning = bin_sample(sample, {each.name: each.special_values for each in features}, bin_settings, own.pure_bins)
-        name = getattr(y, "name", None)
-        target = Target(
-            str(name) if name is not None and str(name) not in values else "target",
-            (label_of(classes.bad),),
-            (label_of(classes.good),),
-        )
-        model, _ = fit_model(sample, ModelInputs(Origin(target), features, binning), settings)
+        binning = bin_sample(sample, {name: codes[name] for name in table.columns}, bin_settings, own.pure_bins)
+        model, _ = fit_model(sample, ModelInputs(Origin(classes.target), features, binning), settings)
 
         self.model_ = Scorer(with_policy(model, settings.train.cutoff, settings.train.reasons, list(values)))
-        self.classes_, self._bad_is_second = classes.labels, classes.bad == classes.labels[1]
+        self.classes_, self._bad_is_second = classes.labels, classes.bad_is_second
         self.validation_auc_, self.set_aside_ = model.baseline.auc, table.set_aside
         self.remarks_ = [*classes.remarks, *table.remarks]
-        self.remarks_ += [
-            f"{name}: {remark}"
-            for name, bins in binning.bins.items()
-            for remark in bins.remarks
-            if own.method == "logistic" or binning.settings[name].is_manual
-        ]
+        for name, bins in binning.bins.items():
+            if own.method == "logistic" or binning.settings[name].is_manual:  # Else the card has bins of its own.
+                self.remarks_ += [f"{name}: {remark}" for remark in bins.remarks]
         if not card_of(model).has_points:
             self.remarks_.insert(0, f"{no_points(model)}, so everyone gets the base points.")
-        warn_of(self.remarks_)
+        warn_of(self.remarks_, depth=3)
         return self
 
     def decision_function(self, X: Any) -> Floats:
@@ -259,6 +261,10 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         """
         frame = frame_to_apply(self, X)
         typed = self.model_._typed(self.model_._values(frame))
+        if doubtful := [
+            flag for flag, rows in flags_of(self.model_.model, typed).items() if rows.mean() > _DOUBTFUL_SHARE
+        ]:
+            warnings.warn(f"Many rows have {listing(doubtful)}. `model_.score` flags each one.", stacklevel=2)
         log_odds = self.model_.model.predictor.log_odds(plain_columns(typed))
         return log_odds if self._bad_is_second else -log_odds
 

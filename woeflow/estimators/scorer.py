@@ -25,25 +25,36 @@ _ROWS_PER_TASK = 32_768
 class Scorer:
     """A fitted model, as `load_model` returns it and `Scorecard.model_` holds it.
 
-    Attributes
-    ----------
-    features
-        The columns that it needs.
-    cutoff
-        The PD from which it declines.
-
     Examples
     --------
     >>> from woeflow import Scorecard, example_loans
     >>> model = Scorecard().fit(*example_loans()).model_
-    >>> model.features
-    ['arrears']
+    >>> model.score(example_loans()[0])["decision"].value_counts().to_dict()
+    {'approve': 500, 'decline': 500}
     """
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.features = [feature.name for feature in model.features]
-        self.cutoff = model.cutoff
+
+    @property
+    def features(self) -> list[str]:
+        """The columns that it needs.
+
+        >>> from woeflow import Scorecard, example_loans
+        >>> Scorecard().fit(*example_loans()).model_.features
+        ['arrears']
+        """
+        return [feature.name for feature in self.model.features]
+
+    @property
+    def cutoff(self) -> float:
+        """The PD from which it declines. It is set when the model is fitted.
+
+        >>> from woeflow import Scorecard, example_loans
+        >>> Scorecard(cutoff=0.25).fit(*example_loans()).model_.cutoff
+        0.25
+        """
+        return self.model.cutoff
 
     def __repr__(self) -> str:
         return repr(self.model)
@@ -124,10 +135,9 @@ class Scorer:
         >>> load_model(folder).card().equals(model.card())
         True
         """
-        save_model(self.model, Path(folder))
-        if any(
-            each.name == "models" and (each.parent / "dvc.yaml").exists() for each in Path(folder).resolve().parents
-        ):
+        folder = Path(folder).expanduser()
+        save_model(self.model, folder)
+        if any(each.name == "models" and (each.parent / "dvc.yaml").exists() for each in folder.resolve().parents):
             warnings.warn(
                 f"`dvc repro` writes models/ anew, without {folder}. To keep it, save it elsewhere.", stacklevel=2
             )
@@ -174,4 +184,4 @@ def load_model(folder: str | PathLike[str]) -> Scorer:
     >>> load_model(folder).score(pd.DataFrame({"arrears": [1]}))["decision"].tolist()
     ['decline']
     """
-    return Scorer(read_model(Path(folder)))
+    return Scorer(read_model(Path(folder).expanduser()))

@@ -48,10 +48,8 @@ def typed_table(
 ) -> TypedTable:
     cells, size = {name: cells_of(each) for name, each in values.items()}, len(next(iter(values.values())))
     kinds: dict[str, Kind] = {name: "category" for name in values if _are_codes(values[name], cells[name])}
-    as_codes, as_numbers = (
-        {find_column(name, values, key) for name in names}
-        for key, names in (("categorical", categorical), ("numeric", numeric))
-    )
+    as_codes = {find_column(name, values, "categorical") for name in categorical}
+    as_numbers = {find_column(name, values, "numeric") for name in numeric}
     if both := as_codes & as_numbers:
         raise SettingError(f"'{min(both)}' is in both numeric and categorical. Keep it in one.")
     kinds.update({name: "category" if name in as_codes else "number" for name in as_codes | as_numbers})
@@ -64,7 +62,11 @@ def typed_table(
         raise WoeflowError(
             f"No column of X can be a feature: {reasons}. To use one, list it in numeric or categorical."
         )
-    remarks = [f"Set aside: {reasons}. To use one, list it in numeric or categorical."] if set_aside else []
+    remarks = (
+        [f"Set aside: {reasons}. To use one, make it a number or list it in numeric or categorical."]
+        if set_aside
+        else []
+    )
     remarks += [str(each.remark) for each in types.values() if each.remark]
     columns = {}
     for feature, typed in zip(
@@ -72,5 +74,9 @@ def typed_table(
     ):
         columns[feature.name] = typed.values.distinct() if isinstance(typed.values, Labels) else typed.values
         if typed.unreadable is not None and (count := int(typed.unreadable.sum())):
+            if count > 0.9 * size:
+                raise WoeflowError(
+                    f"'{feature.name}' holds hardly any numbers. Convert it, a date to an age for example."
+                )
             remarks.append(f"'{feature.name}' is numeric; {count:,} of its cells hold no number and count as blank.")
     return TypedTable(features, columns, set_aside, remarks)

@@ -173,6 +173,8 @@ def to_sql(model: Model, dialect: str, table: str, keep: Sequence[str] = ()) -> 
     """`keep` names columns of the table, such as its id, to pass through."""
     if dialect.lower() not in DIALECTS:
         raise WoeflowError(f"Unknown dialect '{dialect}'. Use one of: {', '.join(DIALECTS)}.")
+    if not table:
+        raise WoeflowError("The table has no name. Name the one that holds the applicants.")
     dialect = DIALECTS[dialect.lower()]
     try:
         source = exp.to_table(table, dialect=dialect)

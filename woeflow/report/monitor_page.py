@@ -1,6 +1,6 @@
 """The monitoring page."""
 
-from woeflow._utils.messages import Text, joined, say
+from woeflow._utils.messages import Message, Text, joined, listed, say
 from woeflow.report.chart import PALETTE, Chart, bars
 from woeflow.report.document import (
     Block,
@@ -19,6 +19,14 @@ from woeflow.validation.lights import Finding, attention, worst_first
 from woeflow.validation.monitor import Monitoring, Performance
 
 
+def outcome_note(found: Monitoring) -> Message:
+    target = found.target
+    if found.performance is None and not found.other_outcomes:
+        return say("Performance was not tested: the batch has no outcomes in a column {name}.", name=target.name)
+    values = {"name": target.name, "bad": listed(target.bad), "good": listed(target.good)}
+    return say("In {name}, this model takes {bad} for bad and {good} for good.", **values)
+
+
 def findings_of(found: Monitoring) -> list[Finding]:
     shifted = say("The scores have shifted since development (PSI {psi:.2f}).", psi=found.score_psi)
     findings = attention(found.score_status, shifted)
@@ -32,9 +40,11 @@ def findings_of(found: Monitoring) -> list[Finding]:
         "Performance was not tested: the batch lacks goods or bads, and has outcomes that training did not. "
         "Check their spelling."
     )
-    findings += attention(found.outcome_status, untested)
+    findings += attention(found.outcome_status, joined([untested, outcome_note(found)]))
     if done := found.performance:
         fallen = say("AUC has fallen from {then:.3f} to {now:.3f}.", then=done.development_auc, now=done.auc or 0)
+        if done.auc is not None and done.auc < 0.5:
+            fallen = joined([fallen, say("The labels may be the other way round."), outcome_note(found)])
         level = {"pd": done.overall.mean_pd, "rate": done.overall.bad_rate}
         too_low = say("The PDs are too low. They average {pd:.1%}, and {rate:.1%} went bad.", **level)
         findings += attention(done.auc_status, fallen) + attention(done.calibration_status, too_low)

@@ -14,6 +14,7 @@ from woeflow.dataset.columns import Labels
 from woeflow.io.applicants import Applicants
 from woeflow.io.settings import ReadSettings
 from woeflow.io.writers import writer_for
+from woeflow.models.folder.storage import MANIFEST
 from woeflow.models.model import Model
 from woeflow.scoring.batches import over_batches
 from woeflow.scoring.scores import Flag, Typed, id_heading, score_typed
@@ -24,6 +25,8 @@ def refuse_overwriting(source: Path, output: Path) -> None:
         (output.exists() and output.samefile(source)) or source.resolve() in output.resolve().parents
     ):
         raise WoeflowError(f"{output} is the input, or inside it. Choose another place for the output.")
+    if output.name == MANIFEST and output.exists():
+        raise WoeflowError(f"{output} may be a model's own file. Choose another place for the output.")
     if output.is_dir():
         raise WoeflowError(f"{output} is a folder. Name a file for the output.")
 

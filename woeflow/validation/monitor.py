@@ -15,6 +15,7 @@ from woeflow.binning.bins import Bins
 from woeflow.dataset.cells import read_labels
 from woeflow.dataset.columns import Floats, Labels, is_blank, sums_by
 from woeflow.dataset.outcome import Outcome
+from woeflow.dataset.schema import Target
 from woeflow.io import target as outcomes
 from woeflow.io.applicants import Applicants
 from woeflow.io.settings import ReadSettings
@@ -88,6 +89,8 @@ class Monitoring:
     batch_shares: list[float]
     features: list[FeatureDrift]
     performance: Performance | None
+    target: Target
+    """How outcomes were read."""
     other_outcomes: int
     """Rows whose outcome is neither a bad nor a good of training."""
     outcome_status: Light
@@ -235,6 +238,7 @@ def monitor(model: Model, path: Path, settings: ReadSettings, limits: Limits) ->
         batch_shares=shares.tolist(),
         features=features,
         performance=performance,
+        target=model.origin.target,
         other_outcomes=other_outcomes,
         outcome_status=outcome_status,
     )

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import re
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,6 @@ from woeflow.models.folder.schema import FORMAT, ModelRecord
 from woeflow.models.model import Model
 
 MANIFEST = "model.json"
-_OWN_FILE = re.compile(r"model\.json|trees-\d+\.npy")
 _ID_DIGITS = 12
 
 
@@ -52,10 +50,22 @@ def model_id(model: Model) -> str:
     return str(_contents(model)[0]["id"])
 
 
+def _holds_only_a_model(folder: Path) -> bool:
+    """By its manifest, since other libraries too call their files model.json."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        own = {MANIFEST, *manifest["files"]} if {"format", "checksum", "model"} <= set(manifest) else set()
+    except (OSError, ValueError, KeyError, TypeError):
+        own = set()
+    return folder.is_dir() and all(each.name in own and each.is_file() for each in folder.iterdir())
+
+
 def save_model(model: Model, folder: Path) -> None:
     """Write the folder whole or not at all. It may replace another model, and nothing else."""
-    if folder.exists() and not (folder.is_dir() and all(_OWN_FILE.fullmatch(each.name) for each in folder.iterdir())):
+    if folder.exists() and not _holds_only_a_model(folder):
         raise WoeflowError(f"{folder} holds something other than a model, and is not overwritten. Name a new folder.")
+    if folder.resolve() == Path.cwd():
+        raise WoeflowError("A model needs a folder of its own, not the current one. Name one, such as cards/mine.")
     manifest, files = _contents(model)
     files[MANIFEST] = json.dumps(manifest, ensure_ascii=False, allow_nan=False).encode() + b"\n"
     with replacing(folder.resolve(), folder=True) as scratch:
@@ -66,7 +76,8 @@ def save_model(model: Model, folder: Path) -> None:
 def read_model(folder: Path) -> Model:
     if not (folder / MANIFEST).is_file():
         raise WoeflowError(
-            f"{folder} is not a model folder: it has no {MANIFEST}. Correct the path, or run `dvc repro` or `dvc pull`."
+            f"{folder} is not a model folder: it has no {MANIFEST}. Correct the path, or run `dvc repro` or "
+            "`dvc pull`. A classifier that is named by its import path is only measured, and has no folder."
         )
     part = MANIFEST
     try:

@@ -34,7 +34,7 @@ def family_of(name: str, options: Any) -> str:
     family = ModelSettings.parse(options, f"models.{name}").family or name
     if family not in FAMILIES and not is_import_path(family):
         remedy = f" Set its `family` to one of {', '.join(FAMILIES)}, or to a classifier's path, such as module:Class."
-        raise SettingError(f"models.{name}: unknown model '{family}'.{did_you_mean(family, FAMILIES) or remedy}")
+        raise SettingError(f"models.{name}: unknown model '{family}'.{did_you_mean(family, FAMILIES)}{remedy}")
     return family
 
 

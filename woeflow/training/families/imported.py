@@ -10,18 +10,20 @@ from inspect import Parameter, signature
 from typing import Any, Literal, Self
 
 import numpy as np
-from sklearn.utils import get_tags
+from sklearn.utils import Tags, TargetTags, get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from woeflow._utils.errors import SettingError
+from woeflow._utils.errors import SettingError, WoeflowError
 from woeflow.binning.bins import Bins
 from woeflow.dataset.columns import Columns, Floats
 from woeflow.models.predictor import Effects
 from woeflow.models.scaling import logit
 from woeflow.models.trees import SMALLEST_LEAF_RATE, TreeInput, input_matrix, put_category_risk
-from woeflow.training.settings import ModelSettings, library_errors
+from woeflow.training.settings import ModelSettings, check_keys, library_errors
 from woeflow.training.training_set import FamilyFit, TrainingSet, term_matrix, validated
 from woeflow.training.trees.inputs import category_risks, tree_inputs
+
+_FOR_OWN_TREES = {"search", "monotone", "patience"}
 
 
 class Options(ModelSettings):
@@ -40,10 +42,16 @@ class Classifier:
     def log_odds(self, columns: Columns, effects: Effects | None = None) -> Floats:
         matrix = self.matrix_of(columns)
         if hasattr(self.estimator, "predict_proba"):
-            raw = logit(np.asarray(self.estimator.predict_proba(matrix), np.float64)[:, 1], SMALLEST_LEAF_RATE)
+            chances = np.asarray(self.estimator.predict_proba(matrix), np.float64).reshape(len(matrix), -1)
+            raw = logit(chances[:, -1], SMALLEST_LEAF_RATE)
         else:
-            raw = np.asarray(self.estimator.decision_function(matrix), np.float64)
-        return self.slope * raw + self.shift
+            raw = np.asarray(self.estimator.decision_function(matrix), np.float64).reshape(len(matrix))
+        if not np.isfinite(raw).all():
+            raise WoeflowError(
+                f"{type(self.estimator).__name__} predicts NaN for some rows. Correct it, or choose another."
+            )
+        is_of_goods = list(getattr(self.estimator, "classes_", ())) == [1, 0]
+        return self.slope * (-raw if is_of_goods else raw) + self.shift
 
     def calibrated(self, slope: float, shift: float) -> Self:
         return replace(self, slope=slope, shift=shift)
@@ -58,7 +66,7 @@ def _raw_matrix(inputs: tuple[TreeInput, ...], risks: dict[int, tuple[float, ...
 def _find_class(name: str, path: str) -> type:
     try:
         found = pkgutil.resolve_name(path)
-    except (ImportError, AttributeError, ValueError) as error:
+    except Exception as error:  # A module can fail in any way.
         raise SettingError(
             f"models.{name}: '{path}' cannot be imported ({error}). Write it as module:Class, and add its library to "
             "requirements.txt and install it."
@@ -72,11 +80,26 @@ def _find_class(name: str, path: str) -> type:
     return found
 
 
-def _takes_blanks(estimator: Any) -> bool:
+def _tags(estimator: Any) -> Tags:
     try:
-        return bool(get_tags(estimator).input_tags.allow_nan)
+        return get_tags(estimator)
     except AttributeError:  # Not every library has scikit-learn's tags.
-        return False
+        return Tags("classifier", TargetTags(required=True))
+
+
+def _arguments(kind: type, loans: TrainingSet, options: Options) -> dict[str, Any]:
+    known, given = signature(kind).parameters, dict(options.model_extra or {})
+    takes_any = any(each.kind == Parameter.VAR_KEYWORD for each in known.values())
+    check_keys(
+        f"models.{loans.name}", given.keys() & _FOR_OWN_TREES if takes_any else given, known, Options.model_fields
+    )
+    example = kind(**given)
+    if _tags(example).estimator_type not in ("classifier", None):
+        raise SettingError(
+            f"models.{loans.name}: {kind.__name__} is no classifier. Name one that learns from the outcome."
+        )
+    takes_seed = "random_state" in known or "random_state" in getattr(example, "get_params", dict)()
+    return {"random_state": loans.seed} | given if takes_seed and not any("seed" in key for key in given) else given
 
 
 def _fit(make: Callable[[], Any], inputs: str, loans: TrainingSet) -> FamilyFit:
@@ -97,19 +120,15 @@ def _fit(make: Callable[[], Any], inputs: str, loans: TrainingSet) -> FamilyFit:
 
 def fit(loans: TrainingSet, options: Options) -> FamilyFit:
     kind = _find_class(loans.name, str(options.family))
-    known = signature(kind).parameters
-    takes_any = any(each.kind == Parameter.VAR_KEYWORD for each in known.values())
-    given = dict(options.model_extra or {}) if takes_any else options.for_library(loans.name, known)
     with library_errors(loans.name, Exception):
+        given = _arguments(kind, loans, options)
         example = kind(**given)
-        if hasattr(example, "get_params") and "random_state" in example.get_params():
-            given = {"random_state": loans.seed} | given
         if loans.outcome.weight is not None and not has_fit_parameter(example, "sample_weight"):
             raise SettingError(
                 f"models.{loans.name}: {kind.__name__} takes no weights, which data.weight or a table larger than "
                 "train.max_rows calls for. Choose another classifier."
             )
-        inputs = options.inputs or ("raw" if _takes_blanks(example) else "woe")
+        inputs = options.inputs or ("raw" if _tags(example).input_tags.allow_nan else "woe")
         # One fold at a time: the library may use all cores itself, or not be safe in threads.
         fitted = validated(loans, partial(_fit, partial(kind, **given), inputs), threads=1)
     return replace(fitted, settings={"family": options.family, "inputs": inputs} | given)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from woeflow._utils.messages import code
 from woeflow.binning.search.optimal import chi2_limit
-from woeflow.dataset.columns import Floats, Ints
+from woeflow.dataset.columns import Floats
 from woeflow.dataset.outcome import Outcome
 from woeflow.metrics.collinearity import inflation_factors
 from woeflow.metrics.ranking import two_sided_p
@@ -24,6 +24,8 @@ from woeflow.training.training_set import (
 )
 
 INTERCEPT = "(intercept)"
+_STEPWISE = code("stepwise")
+_WRONG_SIGN = code("wrong sign")
 
 
 class Options(ModelSettings):
@@ -65,49 +67,60 @@ def _coefficients(names: list[str], woe: Floats, estimates: Floats, outcome: Out
     )
 
 
-def _fit(options: Options, loans: TrainingSet) -> FamilyFit:
-    terms, names, left_out = loans.woe_terms(), list(loans.columns), dict[str, str]()
-    woe = loans.matrix_of(terms, np.float64 if options.model_extra else np.float32)
-    kept: Ints = np.arange(len(names))
-
-    def woe_of(positions: Ints) -> Floats:
-        return woe if len(positions) == len(names) else woe[:, positions]
-
-    def leave_out(positions: Ints, reason: str) -> Ints:
-        left_out.update({names[at]: reason for at in positions})
-        return np.setdiff1d(kept, positions)
-
-    kept = leave_out(
-        np.flatnonzero([np.ptp(term.by_slot[term.bins.counts > 0]) < 1e-9 for term in terms]), code("one bin")
+def _not_entered(woe: Floats, outcome: Outcome, options: Options) -> dict[int, str]:
+    """The columns that forward selection, if it is called for, leaves out."""
+    count = woe.shape[1]
+    most = options.max_features or count
+    if count <= most and not options.stepwise:
+        return {}
+    entered = forward_selection(
+        *null_moments(woe, outcome), most, chi2_limit(options.p_value if options.stepwise else None)
     )
-    if options.stepwise or len(kept) > (options.max_features or len(kept)):
-        least_gain = chi2_limit(options.p_value) if options.stepwise else 0
-        entered = forward_selection(*null_moments(woe, loans.outcome), options.max_features or len(names), least_gain)
-        full = len(entered) == options.max_features or not options.stepwise
-        kept = leave_out(np.setdiff1d(kept, entered), BEYOND_MAX_FEATURES if full else code("stepwise"))
-    while len(kept):
-        estimates = _estimates(woe_of(kept), loans, options)
-        # The fit holds at 0 what would have the wrong sign, so the other estimates stand without them.
-        kept, estimates = (
-            leave_out(kept[estimates[:-1] == 0], code("wrong sign")),
-            estimates[np.append(estimates[:-1] != 0, True)],
-        )
-        if not len(kept):
+    reason = _STEPWISE if options.stepwise and len(entered) < most else BEYOND_MAX_FEATURES
+    return {at: reason for at in range(count) if at not in entered}
+
+
+def _to_drop(woe: Floats, estimates: Floats, outcome: Outcome, options: Options) -> tuple[int, str] | None:
+    """The column without which the regression must be fitted again, if there is one."""
+    if estimates[:-1].min() < 0:  # scikit-learn has no bounds.
+        return int(estimates[:-1].argmin()), _WRONG_SIGN
+    if options.stepwise:
+        z = (estimates / _standard_errors(woe, estimates, outcome))[:-1]
+        if two_sided_p(z.min()) > options.p_value:
+            return int(z.argmin()), _STEPWISE
+    return None
+
+
+def _fit(options: Options, loans: TrainingSet) -> FamilyFit:
+    every_term, outcome = loans.woe_terms(), loans.outcome
+    terms = [term for term in every_term if np.ptp(term.by_slot[term.bins.counts > 0]) > 1e-9]
+    left_out = dict.fromkeys(loans.columns.keys() - {term.bins.feature for term in terms}, code("one bin"))
+    woe = loans.matrix_of(terms, np.float64 if options.model_extra else np.float32)
+
+    def leave_out(reasons: dict[int, str]) -> None:
+        nonlocal terms, woe
+        if reasons:
+            left_out.update({terms[at].bins.feature: reason for at, reason in reasons.items()})
+            kept = [at for at in range(len(terms)) if at not in reasons]
+            terms, woe = [terms[at] for at in kept], woe[:, kept]
+
+    leave_out(_not_entered(woe, outcome, options))
+    while terms:
+        estimates = _estimates(woe, loans, options)
+        # The fit holds at 0 what would have the wrong sign, so the other estimates stand without those.
+        at_zero = np.flatnonzero(estimates[:-1] == 0)
+        leave_out(dict.fromkeys(at_zero.tolist(), _WRONG_SIGN))
+        estimates = np.delete(estimates, at_zero)
+        if not terms or not (worst := _to_drop(woe, estimates, outcome, options)):
             break
-        if estimates[:-1].min() < 0:  # scikit-learn has no bounds.
-            kept = leave_out(kept[[estimates[:-1].argmin()]], code("wrong sign"))
-            continue
-        if options.stepwise:
-            z = (estimates / _standard_errors(woe_of(kept), estimates, loans.outcome))[:-1]
-            if two_sided_p(z.min()) > options.p_value:
-                kept = leave_out(kept[[z.argmin()]], code("stepwise"))
-                continue
-        # Only the fit on all rows, which has the folds, is reported on.
-        table = _coefficients([names[at] for at in kept], woe_of(kept), estimates, loans.outcome) if loans.folds else ()
-        model = weighted_sum([terms[at] for at in kept], estimates[:-1], estimates[-1])
-        used = options.model_dump(exclude={"family", "cutoff", "p_value"}, exclude_none=True)
-        return FamilyFit(model, used, is_card=True, coefficients=table, left_out=left_out)
-    return base_rate_card(loans, left_out)
+        leave_out(dict([worst]))
+    if not terms:
+        return base_rate_card(loans, left_out)
+    # Only the fit on all rows, which has the folds, is reported on.
+    table = _coefficients([term.bins.feature for term in terms], woe, estimates, outcome) if loans.folds else ()
+    used = options.model_dump(exclude={"family", "cutoff", "p_value"}, exclude_none=True)
+    model = weighted_sum(terms, estimates[:-1], estimates[-1])
+    return FamilyFit(model, used, is_card=True, coefficients=table, left_out=left_out)
 
 
 def fit(loans: TrainingSet, options: Options) -> FamilyFit:
