@@ -2,9 +2,13 @@ PYTHON ?= $(firstword $(foreach name,python3.13 python3.12 python3.11 python3,$(
 # DVC starts each stage with whichever `python` is first on the PATH.
 IN_VENV = PATH="$(CURDIR)/.venv/bin:$$PATH" DVC_NO_ANALYTICS=1
 
-.PHONY: repro
+.PHONY: repro pull
 repro: .venv/.installed
+	@.venv/bin/python -c "import stages" 2>/dev/null || .venv/bin/python -m pip install --quiet --force-reinstall --no-deps vendor/woeflow-*.whl
 	$(IN_VENV) dvc repro
+
+pull: .venv/.installed
+	$(IN_VENV) dvc pull
 
 .venv/.installed: requirements.txt
 	@test -n "$(PYTHON)" || { echo "woeflow needs Python 3.11, 3.12 or 3.13. Install one, or run: make PYTHON=/path/to/python"; exit 1; }

@@ -35,16 +35,16 @@ stages:
     outs:
       - data/selected.json
       - data/decisions.json
-      - data/inputs
+      - data/model_inputs
       - reports/features.csv: {cache: false}
 
-  train_models:  # A model's file in data/inputs holds just the features, bins and options that it is trained on.
+  train_models:  # A model's file in data/model_inputs holds just the features, bins and options that it takes.
     foreach: ${models}
     do:
       cmd: python -m stages.train_models ${key}
       params: [seed, scaling, train.folds, train.validation_rows, train.max_rows,
         train.population_bad_rate, train.reject_inference, train.reject_odds]
-      deps: [stages/train_models.py, woeflow, requirements.txt, data/samples, "data/inputs/${key}.json"]
+      deps: [stages/train_models.py, woeflow, requirements.txt, data/samples, "data/model_inputs/${key}.json"]
       outs: ["data/fitted/${key}", "data/predictions/${key}.npz"]
 
   evaluate:
@@ -55,10 +55,10 @@ stages:
     metrics:
       - reports/metrics: {cache: false}
     outs:
-      - models
+      - models: {persist: true}  # So that it stays as it was if this stage fails.
       - data/evaluation
       - reports/plots/models
-      - reports/champion.json: {cache: false}
+      - reports/champion.json: {cache: false, persist: true}
       - reports/coefficients.csv: {cache: false}
       - reports/points.csv: {cache: false}
       - reports/plots/roc.csv: {cache: false}

@@ -12,6 +12,7 @@ from woeflow.pipeline.results import write_models, write_reports
 from woeflow.pipeline.stage import run
 from woeflow.selection.verdict import Decision
 from woeflow.training.blend import blend_models
+from woeflow.training.families import in_fixed_order
 from woeflow.training.policy import chosen_cutoff, with_policy
 from woeflow.training.settings import BLEND, EvaluateSettings, ModelSettings, TrainSettings
 from woeflow.validation.comparison import Entrant, compare, leaderboard
@@ -20,7 +21,7 @@ from woeflow.validation.comparison import Entrant, compare, leaderboard
 def main() -> None:
     params, samples = load_params(), scored_samples(paths.SAMPLES)
     train, columns = params.section("train", TrainSettings), load(paths.SCHEMA, Schema).columns
-    entrants, models, predictions = load_fitted(list(params.models))
+    entrants, models, predictions = load_fitted(in_fixed_order(params.models))
     if params.section("evaluate", EvaluateSettings).blend and len(models) > 1:
         models[BLEND], predictions[BLEND] = blend_models(models, predictions, samples["train"], train, params.seed)
         entrants[BLEND] = Entrant.of(models[BLEND])

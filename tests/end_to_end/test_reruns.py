@@ -134,3 +134,19 @@ def test_an_error_is_one_line_without_a_traceback(folder):
         "error: params.yaml: report: unknown key 'languge'. Did you mean 'language'?" in output
         and "Traceback" not in output
     )
+
+
+def test_a_failed_evaluation_leaves_the_models_that_were_last_compared(folder):
+    before = files_of(folder, "models/**/*", "reports/champion.json")
+    with params_of(folder) as params:
+        params["train"]["cutoff"] = 30
+    assert "train.cutoff is 30" in shell(folder, "dvc", "repro", check=False)
+    assert files_of(folder, "models/**/*", "reports/champion.json") == before
+
+
+def test_the_order_of_the_models_changes_no_result(folder):
+    with params_of(folder) as params:
+        params["models"] = dict(reversed(params["models"].items()))
+    repro(folder, "--single-item", "--force", "evaluate")
+    assert shell(folder, "git", "status", "--porcelain", "reports") == ""
+    assert "up to date" in shell(folder, "dvc", "status", "report")

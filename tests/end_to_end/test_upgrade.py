@@ -1,6 +1,7 @@
 """`woeflow upgrade`, of a project that 0.1.0 made and ran, and of one with a pinned wheel."""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -40,6 +41,10 @@ def append(file, text):
 def add_own_work(folder):
     edit(folder / "dvc.yaml", "\nplots:", OWN_STAGE + "\nplots:")
     edit(folder / "dvc.yaml", '"${data.path}",', '"${data.path}", tools.py,')
+    edit(folder / "dvc.yaml", "stages:", "vars: [{unit: loans}]\nstages:")
+    edit(folder / "dvc.yaml", "stages.bin\n", "stages.bin  # Approved\n")
+    edit(folder / "dvc.yaml", "  report:", "  # Approved\n  report:")
+    edit(folder / "requirements.txt", "aiohappy", "--prefer-binary\naiohappy")
     (folder / "stages/count.py").write_text(OWN_SCRIPT)
     (folder / "tools.py").write_text("")
     append(folder / "params.yaml", "\ncommittee:  # Ours\n  meets: monday\n")
@@ -52,6 +57,9 @@ def add_own_work(folder):
 def check_own_work(folder):
     pipeline = (folder / "dvc.yaml").read_text()
     assert OWN_STAGE.lstrip("\n") in pipeline and "tools.py" in parse_yaml(pipeline)["stages"]["prepare"]["deps"]
+    assert re.search(r"# Approved\n    cmd: python -m stages.bin|stages.bin  # Approved", pipeline)
+    assert "# Approved\n  report:" in pipeline and list(parse_yaml(pipeline)) == ["vars", "stages", "plots"]
+    assert "--prefer-binary" in (folder / "requirements.txt").read_text()
     assert (folder / "stages/count.py").read_text() == OWN_SCRIPT
     kept = {
         "params.yaml": "committee:  # Ours",
@@ -87,11 +95,17 @@ def old(released, tmp_path):
 
 def test_a_project_of_the_first_release_keeps_its_settings_work_and_results(old):
     add_own_work(old)
-    shutil.copytree(old / "models/scorecard", old / "models/last_year")
+    for name in ("last_year", ".hidden"):
+        shutil.copytree(old / "models/scorecard", old / "models" / name)
+    (old / "reports/plots/roc_mine.png").write_text("Mine")
     settings, loans = parse_yaml((old / "params.yaml").read_bytes()), make_loans(500, 1)
     before = {name: load_model(old / "models" / name).score(loans) for name in settings["models"]}
     status, output = woeflow("upgrade", old)
-    assert status == 0 and "last_year moved to saved_models/" in output
+    assert (
+        status == 0
+        and (old / "reports/plots/roc_mine.png").exists()
+        and ".hidden, last_year moved to saved_models/" in output
+    )
     check_own_work(old)
     settings["train"] |= {"folds": 4, "reject_odds": 2}
     assert parse_yaml((old / "params.yaml").read_bytes()) == settings
@@ -116,12 +130,23 @@ def test_a_project_of_the_first_release_keeps_its_settings_work_and_results(old)
         ("dvc.yaml", "\nplots:", "  mine: {cmd: ls, outs: [models/mine]}\nplots:", "writes models/mine"),
         ("dvc.yaml", "\nplots:", "  mine: {cmd: ls, deps: [woeflow/core]}\nplots:", "depends on woeflow/core"),
         ("dvc.yaml", "stages:", "stages: [", "not valid YAML"),
-        ("requirements.txt", "aiohappyeyeballs==", "aiohappyeyeballs>=", "requirements.txt has edits"),
+        ("stages/mine.py", None, "from woeflow import core", "stages/mine.py imports woeflow.core"),
+        (
+            "dvc.yaml",
+            "\nplots:",
+            "  mine: {cmd: ls, wdir: stages, outs: [../models/mine]}\nplots:",
+            "writes models/mine",
+        ),
+        ("dvc.yaml", "\nplots:", "  mine: {cmd: ls, outs: [data/fitted]}\nplots:", "writes data/fitted"),
+        ("dvc.yaml", "\nplots:", "  mine: {cmd: ls, deps: [reports/plots/roc_logistic.png]}\nplots:", "which goes"),
+        ("dvc.yaml", "reports/plots: {cache: false}", "reports/plots", "writes reports/plots"),
+        ("data/fitted/mine.pkl", None, "x", "data/fitted is your own"),
+        ("vendor/bureau.jsonl", None, "x", "vendor/ is your own"),
     ],
 )
 def test_what_cannot_be_kept_stops_the_upgrade_and_nothing_changes(old, name, old_text, new_text, message):
+    (old / name).parent.mkdir(exist_ok=True)
     edit(old / name, old_text, new_text) if old_text else (old / name).write_text(new_text)
-    commit(old)
     before = files_of(old, "[!.]*", "[!.]*/**/*")
     assert message in woeflow("upgrade", old)[0]
     assert files_of(old, "[!.]*", "[!.]*/**/*") == before
@@ -143,6 +168,7 @@ def test_a_pinned_project_goes_up_to_a_later_woeflow_but_not_down(tmp_path):
     edit(later / "woeflow/__init__.py", '__version__ = "', '__version__ = "9')
     edit(later / "woeflow/_template/stages/woe_iv.py", "Tabulate", "List")
     edit(later / "woeflow/_template/dvc.yaml", "params: [seed, data, split]", "params: [seed, data, split, derive]")
+    edit(later / "woeflow/_template/requirements.txt", "zc-lockfile==", "zc-lockfile==9")
     append(later / "woeflow/_template/params.yaml", "\nderive: []  # Formulas\n")
     shell(later, "python", "-m", "woeflow", "upgrade", folder)
     check_own_work(folder)
@@ -150,6 +176,7 @@ def test_a_pinned_project_goes_up_to_a_later_woeflow_but_not_down(tmp_path):
     assert wheel.name.startswith("woeflow-9") and (folder / "requirements.txt").read_text().count(".whl") == 1
     assert wheel.name in (folder / "requirements.txt").read_text()
     assert all(text in (folder / "stages/woe_iv.py").read_text() for text in ("List each", "Information value"))
+    assert re.search(r"zc-lockfile==9.*\nsix==", (folder / "requirements.txt").read_text())
     assert "split, derive]" in (folder / "dvc.yaml").read_text()
     assert "derive: []  # Formulas" in (folder / "params.yaml").read_text()
     commit(folder)

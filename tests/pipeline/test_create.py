@@ -67,3 +67,16 @@ def test_a_project_holds_no_library_and_the_same_settings_as_the_template(tmp_pa
     assert len((tmp_path / "dvc.yaml").read_text().splitlines()) <= 90
     for stage in parse_yaml((tmp_path / "dvc.yaml").read_bytes())["stages"].values():
         assert "vendor" in stage.get("do", stage)["deps"]
+
+
+@pytest.mark.parametrize("name", ["data/samples/2023.csv", "data/fitted/mine.pkl", "data/bins.json"])
+def test_init_refuses_a_folder_with_files_that_a_stage_would_delete(tmp_path, name):
+    (tmp_path / name).parent.mkdir(parents=True)
+    (tmp_path / name).write_text("mine")
+    assert f"already has {'/'.join(name.split('/')[:2])}" in woeflow("init", tmp_path)[0]
+
+
+def test_git_takes_only_wheels_from_vendor(tmp_path):
+    assert woeflow("init", tmp_path)[0] == 0
+    (tmp_path / "vendor/bureau.jsonl").write_text("{}")
+    assert shell(tmp_path, "git", "status", "--porcelain") == ""

@@ -1,21 +1,18 @@
 """The files of the woeflow that is running."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent.parent
-_SUFFIXES = (".py", ".html", ".css", ".po", ".json")
+_CODE = re.compile(r"woeflow/(?!_template/)(\w+/)*(\w+\.(py|html|css|po)|project-[\d.]+\.json)")
 
 
 def own_code() -> dict[str, bytes]:
     """By their names in a wheel, and without the project template."""
     files = {file.relative_to(PACKAGE.parent).as_posix(): file for file in PACKAGE.rglob("*")}
-    return {name: file.read_bytes() for name, file in files.items() if is_code(name)}
-
-
-def is_code(name: str) -> bool:
-    return name.startswith("woeflow/") and name.endswith(_SUFFIXES) and "/_template/" not in name and "/." not in name
+    return {name: file.read_bytes() for name, file in files.items() if _CODE.fullmatch(name)}
 
 
 def fingerprint(files: Mapping[str, bytes]) -> str:

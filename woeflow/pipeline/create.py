@@ -20,6 +20,7 @@ from woeflow.io.settings import DataSettings
 from woeflow.io.source import open_table, pieces_of
 from woeflow.io.split import SplitSettings
 from woeflow.io.survey import survey
+from woeflow.pipeline.dvc_file import outputs_of
 from woeflow.pipeline.params import Params
 from woeflow.pipeline.template import STARTING_POINTS, Files, run, sample_files, template, write_files
 from woeflow.pipeline.wheel import pinned_files
@@ -31,16 +32,18 @@ _README = """\
 A credit-default model, made with woeflow. The settings are in `params.yaml`, and the results in `reports/`.
 
 ```sh
-dvc repro          # or `make repro`, which first installs the pinned libraries into .venv
+dvc repro          # or `make repro`, which first installs the pinned woeflow and libraries into .venv
 dvc metrics diff   # what changed since the last commit
 woeflow score applicants.csv -o scored.csv
 ```
 
 Git holds the settings, the summaries and, in `vendor/`, the exact woeflow that made them. DVC holds the loans and the
-models: set a store with `dvc remote add -d NAME URL`, then share them with `dvc push` and `dvc pull`.
+models: set a store with `dvc remote add -d NAME URL`, then share them with `dvc push` and `dvc pull`. In a fresh clone,
+run `make pull repro`.
 """
 _TAKEN_IN_DATA = re.compile(
-    r"sample\.csv|samples|declined|inputs|fitted|predictions|evaluation|readme\.md|.*\.(json|dvc)|\..*", re.IGNORECASE
+    r"sample\.csv|samples|declined|model_inputs|fitted|predictions|evaluation|readme\.md|.*\.(json|dvc)|\..*",
+    re.IGNORECASE,
 )
 
 
@@ -120,9 +123,10 @@ def create_project(folder: Path, data: DataSettings | None) -> str:
         )
     in_place = table is not None and table.exists() and (folder / stored).exists() and table.samefile(folder / stored)
     wanted = [".git", ".dvc", "woeflow", "vendor", "stages", "models", "reports", "dvc.lock", *files]
+    wanted += [str(path) for _, path in outputs_of(files["dvc.yaml"])]  # The first run would delete what is there.
     wanted += [f"{stored}.dvc"] + [stored] * (not in_place) if table else []
     if folder.is_file() or (taken := [name for name in wanted if os.path.lexists(folder / name)]):
-        holds = "is a file" if folder.is_file() else f"already has {listing(taken, 4)}"
+        holds = "is a file" if folder.is_file() else f"already has {listing(dict.fromkeys(taken), 4)}"
         raise WoeflowError(
             f"{folder} {holds}, and nothing is overwritten. Choose a new folder, or run `woeflow upgrade` in a project."
         )

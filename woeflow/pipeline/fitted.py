@@ -70,7 +70,7 @@ def save_fitted(model: Model, predictions: Predictions) -> None:
 
 def load_fitted(names: Sequence[str]) -> tuple[dict[str, Entrant], dict[str, Model], dict[str, Predictions]]:
     """Each model's entrant, those models that were saved, and each model's predictions."""
-    for path in (*paths.FITTED.iterdir(), *paths.PREDICTIONS.iterdir()):
+    for path in (*paths.FITTED.iterdir(), *paths.PREDICTIONS.glob("*.npz")):
         if path.name.removesuffix(".npz") not in names:  # A removed model would make these folders differ in a clone.
             remove(path)
     entrants = {name: load(paths.FITTED / name / "entrant.json", Entrant) for name in names}

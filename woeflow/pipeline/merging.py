@@ -1,16 +1,26 @@
 """Carrying a user's edits over from the files of one woeflow to those of another."""
 
+import re
 import subprocess
+from collections import Counter
+from difflib import SequenceMatcher
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from packaging.utils import canonicalize_name
+from ruamel.yaml.comments import CommentedMap
+
 from woeflow.pipeline.template import write_files
 from woeflow.pipeline.yaml_edit import dump_document, load_document
 
+_COMMENT = re.compile(r"(?:^|\s+)(#.*)")
+_UNDO = "Undo that, and do it again after the upgrade."
+
 
 class Conflict(Exception):
-    """Says, after a file's name, why its edits cannot be carried over."""
+    """Says, after a file's name, why its edits cannot be carried over, and the remedy."""
 
 
 def _merged_lines(name: str, old: bytes, own: bytes, new: bytes) -> bytes:
@@ -21,7 +31,7 @@ def _merged_lines(name: str, old: bytes, own: bytes, new: bytes) -> bytes:
             ["git", "merge-file", "-p", *both_sides, "own", "old", "new"], cwd=scratch, capture_output=True
         )
     if done.returncode:
-        raise Conflict("has edits where this woeflow changes it too")
+        raise Conflict(f"has edits where this woeflow changes it too. {_UNDO}")
     return done.stdout
 
 
@@ -32,30 +42,67 @@ def _merged_nodes(old: Any, own: Any, new: Any, path: str) -> Any:
     if new == old:
         return own
     if all(isinstance(each, dict) for each in (old, own, new)):
-        for key in [*new, *(key for key in own if key not in new)]:
-            new[key] = _merged_nodes(old.get(key), own.get(key), new.get(key), f"{path}.{key}")
+        for key in list(new):
+            new[key] = _merged_nodes(old.get(key), own.get(key), new[key], f"{path}.{key}")
             if new[key] is None:
                 del new[key]
+        place = 0
+        for key in own:  # The user's keys keep their place, unless that was the end.
+            if key not in new and _merged_nodes(old.get(key), own[key], None, f"{path}.{key}") is not None:
+                new.insert(place if old.keys() & list(own)[list(own).index(key) :] else len(new), key, own[key])
+            place = list(new).index(key) + 1 if key in new else place
         return new
     if all(isinstance(each, list) for each in (old, own, new)):
         for item in [item for item in new if item in old and item not in own]:
             new.remove(item)
         new.extend([item for item in own if item not in old and item not in new])
         return new
-    raise Conflict(f"has an edit at {path.lstrip('.')}, which this woeflow changes too")
+    raise Conflict(f"has an edit at {path.lstrip('.')}, which this woeflow changes too. {_UNDO}")
+
+
+def _comments(lines: list[str]) -> Counter[str]:
+    return Counter(match[1] for line in lines if (match := _COMMENT.search(line)))
+
+
+def _with_comments(lines: list[str], old: list[str], own: list[str]) -> list[str]:
+    """A comment goes with the node that it hangs on. The user's go back to the line that is in that node's place."""
+    lost = _comments(own) - _comments(old) - _comments(lines)
+    before, after = ([_COMMENT.sub("", line) for line in each] for each in (own, lines))
+    matcher = SequenceMatcher(None, before, after, autojunk=False)
+    places = {
+        at: start + (at - own_start) * (change == "equal")
+        for change, own_start, own_end, start, _ in matcher.get_opcodes()
+        for at in range(own_start, own_end)
+    }
+    for at in reversed(range(len(own))):
+        if (match := _COMMENT.search(own[at])) and lost[match[1]] > 0:
+            lost[match[1]] -= 1
+            below = next((each for each in range(at, len(own)) if before[each]), len(own))
+            lines.insert(places.get(below, len(lines)), own[at].removesuffix(own[at].lstrip()) + match[1])
+    return lines
 
 
 def _merged_pipeline(old: bytes, own: bytes, new: bytes) -> bytes:
     """Key by key, since `dvc stage add` lays the whole file out anew."""
     documents = [load_document("dvc.yaml", content) for content in (old, own, new)]
-    lines = dump_document(_merged_nodes(documents[0], documents[1], documents[2], "")).splitlines()
-    # A comment belongs to the node above it, which may have been replaced. It goes back above the line below it.
-    own_lines, known = own.splitlines(), {line.strip() for line in (*old.splitlines(), *lines)}
-    for at, line in reversed(list(enumerate(own_lines))):
-        if line.strip().startswith(b"#") and line.strip() not in known:
-            below = next((each for each in own_lines[at + 1 :] if each.strip() and each in lines), None)
-            lines.insert(len(lines) if below is None else lines.index(below), line)
-    return b"\n".join([*lines, b""])
+    result = dump_document(_merged_nodes(documents[0], documents[1], documents[2], ""))
+    lines = _with_comments(*(each.decode().splitlines() for each in (result, old, own)))
+    return "\n".join([*lines, ""]).encode()
+
+
+def _by_library(requirements: bytes) -> CommentedMap:
+    """Each line under its library's name; any other under its own text."""
+    lines = CommentedMap()
+    for line in requirements.decode(errors="surrogateescape").splitlines():
+        library = re.match(r"\./vendor/woeflow|\w[\w.-]*(?=[\s\[<>=!~;]|$)", line)
+        key = canonicalize_name(library[0]) if library else line
+        lines[key] = f"{lines[key]}\n{line}" if line and key in lines else line
+    return lines
+
+
+def _merged_requirements(old: bytes, own: bytes, new: bytes) -> bytes:
+    lines = _merged_nodes(_by_library(old), _by_library(own), _by_library(new), "")
+    return "\n".join([*lines.values(), ""]).encode(errors="surrogateescape")
 
 
 def merged(name: str, old: bytes | None, own: bytes | None, new: bytes | None) -> bytes | None:
@@ -65,7 +112,13 @@ def merged(name: str, old: bytes | None, own: bytes | None, new: bytes | None) -
     if new == old:
         return own
     if old is None:
-        raise Conflict("is your own, but this woeflow has a file of that name")
+        raise Conflict("is your own, but this woeflow has a file of that name. Rename it.")
     if new is None:
-        raise Conflict("has edits, but this woeflow keeps no such file in a project")
-    return _merged_pipeline(old, own, new) if name == "dvc.yaml" else _merged_lines(name, old, own, new)
+        raise Conflict(
+            "has edits, but this woeflow keeps no such file. Move what you need of it to a file of "
+            "your own, and delete it."
+        )
+    merge = {"dvc.yaml": _merged_pipeline, "requirements.txt": _merged_requirements}.get(
+        name, partial(_merged_lines, name)
+    )
+    return merge(old, own, new)

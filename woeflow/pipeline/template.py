@@ -22,7 +22,7 @@ _ROOT = PACKAGE / "_template" if (PACKAGE / "_template").is_dir() else PACKAGE.p
 
 
 def template() -> Files:
-    scripts = sorted(f"stages/{file.name}" for file in (_ROOT / "stages").iterdir() if file.suffix in (".py", ".json"))
+    scripts = ["stages/__init__.py", *re.findall(r"stages/[\w.]+", (_ROOT / "dvc.yaml").read_text("utf-8"))]
     names = [name for name in (*MANAGED, *scripts, *STARTING_POINTS, *_FOR_THE_WHEEL) if name != "stages/"]
     files = {name: (_ROOT / name).read_bytes().partition(DEVELOPERS_ONLY)[0] for name in names}
     # Where woeflow's own stages depend on the library's folder, a project's depend on its wheel.

@@ -38,6 +38,12 @@ def family_of(name: str, options: Any) -> str:
     return family
 
 
+def in_fixed_order(models: Mapping[str, Any]) -> list[str]:
+    """By family and name, since DVC does not notice a change of order in params.yaml."""
+    place = {family: at for at, family in enumerate(FAMILIES)}
+    return sorted(models, key=lambda name: (place.get(family_of(name, models[name]), len(place)), name))
+
+
 def follows_manual_bins(name: str, options: Mapping[str, Any]) -> bool:
     """A monotone tree model takes each feature's direction from its bins."""
     return FAMILIES.get(family_of(name, options)) == "bins" or bool(options.get("monotone"))
