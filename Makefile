@@ -8,7 +8,7 @@ repro: .venv/.installed
 	$(IN_VENV) dvc repro
 
 pull: .venv/.installed
-	$(IN_VENV) dvc pull
+	$(IN_VENV) dvc pull --allow-missing
 
 .venv/.installed: requirements.txt
 	@test -n "$(PYTHON)" || { echo "woeflow needs Python 3.11, 3.12 or 3.13. Install one, or run: make PYTHON=/path/to/python"; exit 1; }
