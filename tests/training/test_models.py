@@ -71,7 +71,7 @@ def test_the_coefficient_table_is_statsmodels(tmp_path, loans, roles):
     run_in(
         tmp_path,
         loans,
-        roles | {"models": {"logistic": {"C": 1e9}}, **{f"bin.{key}": value for key, value in binning.items()}},
+        roles | {"models": {"logistic": {"C": np.inf}}, **{f"bin.{key}": value for key, value in binning.items()}},
     )
     table = pd.read_csv(tmp_path / "reports/coefficients.csv", index_col="feature")
     train = loans.query("sample == 'train'")

@@ -1,5 +1,6 @@
 """Compiling hot loops with numba, once for all of a user's projects."""
 
+import hashlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -15,8 +16,15 @@ config: Any = numba.config  # Its settings are made at run time.
 class CacheByContent(UserWideCacheLocator):
     """numba files its cache by the source's path, which differs with each project's .venv. This goes by its text."""
 
+    def __init__(self, function: Any, source: str) -> None:
+        super().__init__(function, source)
+        self._digest = hashlib.sha256(Path(source).read_bytes()).hexdigest()[:16]
+
+    def get_source_stamp(self) -> Any:
+        return self._digest
+
     def get_cache_path(self) -> str:
-        return str(Path(config.CACHE_DIR or user_cache_dir(), "woeflow", self.get_source_stamp().hex()[:16]))
+        return str(Path(config.CACHE_DIR or user_cache_dir(), "woeflow", self._digest))
 
 
 def compiled(loop: F) -> F:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from woeflow._utils.messages import Message, Text, joined, say
 from woeflow.binning.settings import Unseen
-from woeflow.dataset.columns import Column, Flags, Floats, Ints, Labels, key_of, number_text, with_flags_as_digits
+from woeflow.dataset.columns import Column, Floats, Ints, Labels, Mask, key_of, number_text, with_flags_as_digits
 from woeflow.dataset.schema import Kind
 
 MISSING = say("Missing")
@@ -75,7 +75,7 @@ class Bins:
         return np.add(self.good, self.bad)
 
     @cached_property
-    def untrusted(self) -> Flags:
+    def untrusted(self) -> Mask:
         """For each slot, whether it follows the policy for the unseen."""
         untrusted = self.counts == 0
         untrusted[list(self.thin)] = True

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from woeflow._utils.files import PLAIN_NUMBER
-from woeflow.dataset.columns import Column, Flags, Floats, Labels
+from woeflow.dataset.columns import Column, Floats, Labels, Mask
 from woeflow.dataset.schema import DecimalMark, Feature, Percent
 
 Cells: TypeAlias = pa.Array | pa.ChunkedArray
@@ -53,7 +53,7 @@ def read_labels(cells: AnyCells) -> Labels:
 @dataclass(frozen=True)
 class Numbers:
     values: Floats
-    unreadable: Flags | None = None
+    unreadable: Mask | None = None
     """Cells that hold something other than a number or a blank. Their value is NaN."""
     marks_point: int = 0
     marks_comma: int = 0
@@ -80,7 +80,7 @@ def _floats(cells: Cells) -> Floats:
     return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 
 
-def _matches(text: Cells, pattern: str) -> Flags:
+def _matches(text: Cells, pattern: str) -> Mask:
     return np.asarray(pc.fill_null(pc.match_substring_regex(text, pattern), False))
 
 
@@ -145,7 +145,7 @@ def read_written_numbers(cells: Cells, decimal: DecimalMark, percent: Percent = 
 
 class TypedColumn(NamedTuple):
     values: Column
-    unreadable: Flags | None = None
+    unreadable: Mask | None = None
     """The cells of a numeric feature that hold neither a number nor a blank. Their value is NaN."""
 
 

@@ -14,7 +14,7 @@ from woeflow._utils.errors import WoeflowError, did_you_mean, listing
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
-Flags: TypeAlias = NDArray[np.bool_]
+Mask: TypeAlias = NDArray[np.bool_]
 
 
 _WHOLE_WITH_ZEROS = re.compile(r"(-?(?:0|[1-9]\d*))[.,]0{1,2}")
@@ -115,7 +115,7 @@ Column: TypeAlias = Floats | Labels
 Columns: TypeAlias = Mapping[str, Column]
 
 
-def is_blank(column: Column) -> Flags:
+def is_blank(column: Column) -> Mask:
     return column.codes < 0 if isinstance(column, Labels) else np.isnan(column)
 
 

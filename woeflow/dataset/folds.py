@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from woeflow.dataset.columns import Flags, Floats, Ints
+from woeflow.dataset.columns import Floats, Ints, Mask
 from woeflow.dataset.outcome import even_draws
 
 _ENOUGH_OF_THE_RARER_CLASS = 2000
@@ -16,12 +16,12 @@ class Fold(NamedTuple):
     held_out: Ints
 
 
-def fold_draws(bad: Flags, ids: Ints | None, seed: int) -> Floats:
+def fold_draws(bad: Mask, ids: Ints | None, seed: int) -> Floats:
     """The number in [0, 1) that puts each training row in its fold; not the one that split train from test."""
     return even_draws(bad, ids, seed + 1)
 
 
-def make_folds(draws: Floats, bad: Flags, folds: int, enough_rows: int) -> list[Fold]:
+def make_folds(draws: Floats, bad: Mask, folds: int, enough_rows: int) -> list[Fold]:
     """Stratified folds that keep an id's rows together.
 
     On a large table two small folds hold out enough, and each model is fitted on nearly all the rows.

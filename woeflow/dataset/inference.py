@@ -11,7 +11,7 @@ from woeflow._utils.errors import WoeflowError
 from woeflow._utils.messages import Message, code, say
 from woeflow._utils.parallel import on_all_cores
 from woeflow.dataset.cells import Cells, Numbers, as_text, is_text, read_labels, read_numbers, read_written_numbers
-from woeflow.dataset.columns import Flags, Floats, Ints
+from woeflow.dataset.columns import Floats, Ints, Mask
 from woeflow.dataset.dates import look_like_dates
 from woeflow.dataset.names import UNNAMED, perhaps_id, says_borrower, says_id, says_personal, says_quantity
 from woeflow.dataset.schema import DecimalMark, Feature, Kind, Percent
@@ -155,7 +155,7 @@ def _infer(
     return ColumnType(Feature(name, "number", mark, percent))
 
 
-def rows_to_infer_from(training: Flags, columns: int) -> Ints:
+def rows_to_infer_from(training: Mask, columns: int) -> Ints:
     """The training rows, or a sample of 10,000 to 50,000 of them."""
     rows, most = np.flatnonzero(training), max(10_000, min(50_000, _CELLS_TO_INFER_FROM // columns))
     return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))

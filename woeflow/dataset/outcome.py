@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from woeflow.dataset.columns import Flags, Floats, Ints, sums_by
+from woeflow.dataset.columns import Floats, Ints, Mask, sums_by
 
 
 def effective_scale(weights: Floats) -> float:
@@ -14,7 +14,7 @@ def effective_scale(weights: Floats) -> float:
     return float(weights.sum() / np.square(weights).sum()) if weights.any() else 1.0
 
 
-def even_draws(bad: Flags, ids: Ints | None, seed: int) -> Floats:
+def even_draws(bad: Mask, ids: Ints | None, seed: int) -> Floats:
     """A random number in [0, 1) for each row, spread evenly within each class; rows of one id share it."""
     group = np.arange(len(bad)) if ids is None else np.unique(ids, return_inverse=True)[1]
     size = np.bincount(group)
@@ -29,7 +29,7 @@ def even_draws(bad: Flags, ids: Ints | None, seed: int) -> Floats:
 
 @dataclass(frozen=True)
 class Outcome:
-    bad: Flags
+    bad: Mask
     weight: Floats | None = None
 
     def __len__(self) -> int:

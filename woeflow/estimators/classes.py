@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.utils import column_or_1d
 
 from woeflow._utils.errors import WoeflowError, listing
-from woeflow.dataset.columns import Flags, key_of, label_of
+from woeflow.dataset.columns import Mask, key_of, label_of
 from woeflow.dataset.schema import Target
 from woeflow.estimators.arguments import paired
 
@@ -19,7 +19,7 @@ class Classes:
     """In scikit-learn's order."""
     bad_is_second: bool
     target: Target
-    is_bad: Flags
+    is_bad: Mask
     remarks: list[str]
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from woeflow._utils.messages import code
-from woeflow.dataset.columns import Flags
+from woeflow.dataset.columns import Mask
 from woeflow.io.limits import MAX_CELL_BYTES, cell_too_long
 
 _TOTAL = re.compile(
@@ -36,7 +36,7 @@ def check_cells(file: str, table: pa.Table) -> None:
             raise cell_too_long(f"{file}, column '{name}',")
 
 
-def _rows_where_all(table: pa.Table, tests: Iterable[object]) -> Flags:
+def _rows_where_all(table: pa.Table, tests: Iterable[object]) -> Mask:
     """The rows whose cells all pass; `tests` is lazy, and most tables stop at the first column."""
     passing = np.ones(len(table), bool)
     for test in tests:

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from woeflow._utils.errors import WoeflowError
 from woeflow._utils.settings import Settings
-from woeflow.dataset.columns import Flags, Ints, Labels, key_of
+from woeflow.dataset.columns import Ints, Labels, Mask, key_of
 from woeflow.dataset.outcome import even_draws
 from woeflow.io.samples import SCORED_SAMPLES
 
@@ -34,7 +34,7 @@ class SplitSettings(Settings):
         return self
 
 
-def _named_samples(column: str, labels: Labels, kept: Flags) -> Ints:
+def _named_samples(column: str, labels: Labels, kept: Mask) -> Ints:
     code = {name: at for at, name in enumerate(SCORED_SAMPLES)}
     sample = labels.spread((code.get(key_of(name), LEFT_OUT) for name in labels.names), LEFT_OUT, np.int8)
     if (wrong := kept & (sample == LEFT_OUT)).any():
@@ -48,8 +48,8 @@ def _named_samples(column: str, labels: Labels, kept: Flags) -> Ints:
 
 def assign_samples(
     settings: SplitSettings,
-    kept: Flags,
-    bad: Flags,
+    kept: Mask,
+    bad: Mask,
     ids: Ints | None,
     dates: NDArray[np.datetime64] | None,
     named: Labels | None,

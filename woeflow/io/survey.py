@@ -14,7 +14,7 @@ from woeflow._utils.errors import WoeflowError
 from woeflow._utils.messages import Message, code, say
 from woeflow._utils.parallel import share_out
 from woeflow.dataset.cells import Cells, as_text, read_labels, read_numbers
-from woeflow.dataset.columns import Flags, Floats, Ints, key_of
+from woeflow.dataset.columns import Floats, Ints, Mask, key_of
 from woeflow.dataset.dates import read_dates
 from woeflow.dataset.folds import fold_draws
 from woeflow.dataset.inference import ColumnType, clear_mark, infer_types, rows_to_infer_from, spellings
@@ -56,7 +56,7 @@ def _id_codes(cells: Cells) -> Ints:
     return np.where(codes < 0, -1 - np.arange(len(codes)), codes)
 
 
-def read_weights(name: str, cells: Cells, used: Flags, decimal: str | None = None) -> Floats:
+def read_weights(name: str, cells: Cells, used: Mask, decimal: str | None = None) -> Floats:
     weights = read_numbers(cells, "," if (decimal or clear_mark([spellings(cells)])) == "," else ".").values
     if (wrong := used & ~(np.isfinite(weights) & (weights >= 0))).any():
         raise WoeflowError(
@@ -90,7 +90,7 @@ def _refuse_special_words(name: str, cells: Cells, words: list[str]) -> None:
 
 
 def _infer_columns(
-    source: Source, pieces: Sequence[Piece], piece_rows: list[slice], training: Flags, roles: Roles, data: DataSettings
+    source: Source, pieces: Sequence[Piece], piece_rows: list[slice], training: Mask, roles: Roles, data: DataSettings
 ) -> dict[str, ColumnType]:
     names = [name for name in source.columns if name != roles.target and name not in roles.set_aside]
     if not names:

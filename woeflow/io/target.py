@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from woeflow._utils.errors import WoeflowError, listing
-from woeflow.dataset.columns import Flags, Ints, Labels, key_of
+from woeflow.dataset.columns import Ints, Labels, Mask, key_of
 from woeflow.dataset.schema import Target
 from woeflow.io.settings import DataSettings
 
@@ -46,7 +46,7 @@ def choose_target(name: str, labels: Labels, data: DataSettings) -> Target:
     return Target(name, tuple(spelling[key] for key in bad), tuple(spelling[key] for key in good))
 
 
-def check_minority(target: Target, labels: Labels, training_bad: Flags, data: DataSettings) -> None:
+def check_minority(target: Target, labels: Labels, training_bad: Mask, data: DataSettings) -> None:
     if not data.bad_label and not data.good_label and training_bad.mean() > 0.5:
         raise WoeflowError(
             f"The target '{target.name}' holds {_found(labels)}. 1 is the majority, so it may mean good. "

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from woeflow.dataset.columns import Flags, Floats, Ints
+from woeflow.dataset.columns import Floats, Ints, Mask
 
 Matrix = NDArray[np.float32]
 
@@ -24,7 +24,7 @@ class RawTree(NamedTuple):
     right: Ints
     column: Ints
     threshold: Floats
-    blank_goes_left: Flags
+    blank_goes_left: Mask
     leaf_value: Floats
     cover: Floats
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from woeflow.dataset.cells import TypedColumn
-from woeflow.dataset.columns import Column, Flags, Floats, Ints, Labels
+from woeflow.dataset.columns import Column, Floats, Ints, Labels, Mask
 from woeflow.models.additive import Card
 from woeflow.models.model import MOST_REASONS, Model
 from woeflow.models.predictor import Effects
@@ -36,7 +36,7 @@ def plain_columns(typed: Typed) -> dict[str, Column]:
     return {name: each.values for name, each in typed.items()}
 
 
-def flags_of(model: Model, typed: Typed) -> dict[Flag, Flags]:
+def flags_of(model: Model, typed: Typed) -> dict[Flag, Mask]:
     """The rows that have each flag, for the flags that any row has."""
     flags = {}
     for name, (column, unreadable) in typed.items():
@@ -52,7 +52,7 @@ def flags_of(model: Model, typed: Typed) -> dict[Flag, Flags]:
     return {flag: rows for flag, rows in flags.items() if rows.any()}
 
 
-def _joined_flags(flags: dict[Flag, Flags], rows: int) -> Labels:
+def _joined_flags(flags: dict[Flag, Mask], rows: int) -> Labels:
     codes, texts = np.zeros(rows, np.int32), [""]
     for flag, flagged in flags.items():
         before, inverse = np.unique(codes[flagged], return_inverse=True)

@@ -10,7 +10,7 @@ from woeflow._utils.messages import Message, say
 from woeflow.binning.bins import Bins
 from woeflow.binning.table import Binning
 from woeflow.binning.woe import woe_and_iv
-from woeflow.dataset.columns import Flags, Floats, find_column, is_blank, match_column, sums_by
+from woeflow.dataset.columns import Floats, Mask, find_column, is_blank, match_column, sums_by
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import Sample
 from woeflow.metrics.collinearity import correlations, inflation_factors, woe_covariance
@@ -20,7 +20,7 @@ from woeflow.selection.settings import MergeSettings
 from woeflow.selection.verdict import Decision, Verdicts
 
 
-def _later_half(rows: int, dates: NDArray[np.datetime64] | None) -> Flags:
+def _later_half(rows: int, dates: NDArray[np.datetime64] | None) -> Mask:
     """By date, or else by place in the file."""
     late = np.zeros(rows, bool)
     late[(np.arange(rows) if dates is None else np.argsort(dates, kind="stable"))[rows // 2 :]] = True

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from woeflow.dataset.columns import Flags, Floats
+from woeflow.dataset.columns import Floats, Mask
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import Sample
 from woeflow.metrics.ranking import Ranking
@@ -59,7 +59,7 @@ def blend_models(
     level = np.mean(members, axis=1)
     keeps_level = settings.population_bad_rate is not None or settings.reject_inference != "none"
 
-    def stack(rows: Flags | slice) -> tuple[Floats, float]:
+    def stack(rows: Mask | slice) -> tuple[Floats, float]:
         weights, shift = _stack(members[rows], held_out_outcome[rows])
         return weights, round(float(np.mean(level[rows] - members[rows] @ weights)), 8) if keeps_level else shift
 

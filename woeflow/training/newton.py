@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from woeflow.dataset.columns import Flags, Floats
+from woeflow.dataset.columns import Floats, Mask
 from woeflow.dataset.outcome import Outcome
 from woeflow.models.scaling import probability
 
@@ -14,7 +14,7 @@ _HESSIAN_DRIFT = 0.2
 _CELLS_IN_CACHE = 200_000
 
 
-def bounded_minimum(hessian: Floats, linear: Floats, bounded: Flags) -> Floats:
+def bounded_minimum(hessian: Floats, linear: Floats, bounded: Mask) -> Floats:
     """The x that minimises x'Hx/2 - linear'x with the `bounded` entries at 0 or above, by block principal pivoting."""
     free, fewest, patience = np.ones(len(linear), bool), len(linear) + 1, 0
     x = np.zeros(len(linear))
@@ -74,7 +74,7 @@ class Moments:
         return self._design.gradient(gradients), self._hessian
 
 
-def newton(design: Design, start: Floats, precision: Floats, bounded: Flags, centre: Floats | None = None) -> Floats:
+def newton(design: Design, start: Floats, precision: Floats, bounded: Mask, centre: Floats | None = None) -> Floats:
     """Minimise the log loss plus a Gaussian prior's penalty around `centre`, with the `bounded` at 0 or above."""
     prior_mean = np.zeros(len(start)) if centre is None else centre
 

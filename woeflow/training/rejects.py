@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from woeflow.dataset.columns import Flags, Floats, stacked
+from woeflow.dataset.columns import Floats, Mask, stacked
 from woeflow.dataset.outcome import Outcome
 from woeflow.models.scaling import logit, probability
 from woeflow.training.inputs import Declined
@@ -15,7 +15,7 @@ from woeflow.training.training_set import TrainingSet, weighted_sum
 _PARCELS = 10
 
 
-def _parcelled(own: Floats, accepted: Floats, outcome: Outcome, odds_factor: float, rng: np.random.Generator) -> Flags:
+def _parcelled(own: Floats, accepted: Floats, outcome: Outcome, odds_factor: float, rng: np.random.Generator) -> Mask:
     """Within each score band, mark as bad at random the accepted loans' share, at worse odds."""
     edges = np.unique(np.quantile(accepted, np.arange(1, _PARCELS) / _PARCELS))
     good, bad = outcome.tally(edges.searchsorted(accepted), len(edges) + 1)

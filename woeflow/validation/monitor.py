@@ -37,7 +37,7 @@ _UNKNOWN_SHARE = (0.05, 0.2)
 _EXCESS_OF_BADS = (1.1, 1.25)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class FeatureDrift:
     feature: str
     psi: float
@@ -61,7 +61,7 @@ class Grade:
     jeffreys_p: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Performance:
     rows: int
     auc: float | None
@@ -159,9 +159,15 @@ def _drift(model: Model, bins: Bins, counts: _Counts, batch: Outcome, limits: Li
         key[2]: rows for key, rows in sums.most_common() if key[:2] == (name, "new") and rows >= _FEWEST_ROWS_TO_NAME
     }
     points = -model.scaling.factor * sums[name, "effect"] / float(batch.weights.sum())
-    status = worst(light, _step(surprising / len(batch), _UNKNOWN_SHARE))
     return FeatureDrift(
-        name, shift, points, sums[name, "blank"] - unreadable, unreadable, unseen, dict(list(new.items())[:10]), status
+        feature=name,
+        psi=shift,
+        points=points,
+        blanks=sums[name, "blank"] - unreadable,
+        unreadable=unreadable,
+        unseen=unseen,
+        new_categories=dict(list(new.items())[:10]),
+        status=worst(light, _step(surprising / len(batch), _UNKNOWN_SHARE)),
     )
 
 
@@ -187,7 +193,16 @@ def _performance(model: Model, bands: list[str], log_odds: Floats, outcome: Outc
     beyond_noise = max(upper_p((overall.bad_rate - overall.mean_pd) / noise), overall.jeffreys_p) < _FALSE_ALARMS
     calibration = _step(overall.bad_rate / overall.mean_pd, _EXCESS_OF_BADS) if beyond_noise else "green"
     by_band = _grades(bands, Groups.of(baseline.band_of(log_odds), len(bands), chance, outcome))
-    return Performance(len(outcome), auc, baseline.auc, auc_p, auc_light, overall, by_band, calibration)
+    return Performance(
+        rows=len(outcome),
+        auc=auc,
+        development_auc=baseline.auc,
+        auc_p=auc_p,
+        auc_status=auc_light,
+        overall=overall,
+        bands=by_band,
+        calibration_status=calibration,
+    )
 
 
 def _band_names(model: Model) -> list[str]:

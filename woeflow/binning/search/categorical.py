@@ -11,7 +11,7 @@ from woeflow.binning.bins import Bins
 from woeflow.binning.search.methods import cut_positions
 from woeflow.binning.search.prebins import Prebins
 from woeflow.binning.settings import BinLimits, FeatureSettings, PureBins
-from woeflow.dataset.columns import Flags, Floats, Labels, key_of, label_of
+from woeflow.dataset.columns import Floats, Labels, Mask, key_of, label_of
 from woeflow.dataset.outcome import Outcome
 
 _NEVER_SCARCE_SHARE = 0.05
@@ -19,14 +19,14 @@ _ENOUGH_EXPECTED_BADS = 50
 _POOL = -1
 
 
-def are_scarce(weight: Floats | float, outcome: Outcome, fewest_rows: float) -> Flags:
+def are_scarce(weight: Floats | float, outcome: Outcome, fewest_rows: float) -> Mask:
     """Whether groups of these weights have too few rows to trust. The groups' own labels play no part."""
     share = weight / (outcome.goods + outcome.bads) * (1 + 1e-9)
     effective_rows = outcome.goods * outcome.scales[0] + outcome.bads * outcome.scales[1]
     return np.less(share, min(_NEVER_SCARCE_SHARE, fewest_rows / effective_rows))
 
 
-def are_rare(weight: Floats, outcome: Outcome, limits: BinLimits) -> Flags:
+def are_rare(weight: Floats, outcome: Outcome, limits: BinLimits) -> Mask:
     """Scarce, or too small a share to expect enough bads in: grouping these by their bad rate would fit noise."""
     share = weight / (outcome.goods + outcome.bads) * (1 + 1e-9)
     rarer_class = min(outcome.goods * outcome.scales[0], outcome.bads * outcome.scales[1])
@@ -43,12 +43,12 @@ class _Levels:
     good: Floats
     bad: Floats
 
-    def with_pool(self, rare: Flags) -> tuple[list[int], Floats, Floats]:
+    def with_pool(self, rare: Mask) -> tuple[list[int], Floats, Floats]:
         kept = sorted(np.flatnonzero(~rare).tolist(), key=self.names.__getitem__) + [_POOL] * bool(rare.any())
         return kept, np.append(self.good, self.good[rare].sum()), np.append(self.bad, self.bad[rare].sum())
 
 
-def _largest_levels(levels: _Levels, rare: Flags, outcome: Outcome, settings: FeatureSettings) -> Flags:
+def _largest_levels(levels: _Levels, rare: Mask, outcome: Outcome, settings: FeatureSettings) -> Mask:
     """Methods that ignore the label keep the largest categories, and pool the rest."""
     weight = levels.good + levels.bad
     least = 0 if settings.method == "width" else settings.min_share * (outcome.goods + outcome.bads) * (1 - 1e-9)
@@ -97,7 +97,7 @@ def _in_given_order(levels: _Levels, order: list[str], feature: str) -> list[int
 
 def _search(
     levels: _Levels, order: list[str], outcome: Outcome, settings: FeatureSettings, pure_bins: PureBins
-) -> tuple[list[list[int]], Flags, list[Message]]:
+) -> tuple[list[list[int]], Mask, list[Message]]:
     """The levels in each bin, which of them were pooled as rare, and remarks."""
     rare = np.zeros(len(levels.names), bool)
     if not order and settings.method != "distinct":
@@ -118,7 +118,7 @@ def _search(
     return groups, rare, _risky_small_categories(levels, groups, good, bad, outcome, settings)
 
 
-def _as_written(levels: _Levels, settings: FeatureSettings) -> tuple[list[list[int]], Flags, list[Message]]:
+def _as_written(levels: _Levels, settings: FeatureSettings) -> tuple[list[list[int]], Mask, list[Message]]:
     """The user's groups, and one more for the categories that they do not list."""
     level_of = {name.lower(): level for level, name in enumerate(levels.names)}
     written = settings.groups or ()

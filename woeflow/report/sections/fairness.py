@@ -7,7 +7,7 @@ import numpy as np
 from woeflow._utils.files import PLAIN_NUMBER
 from woeflow._utils.messages import Text, say
 from woeflow.binning.bins import MISSING, interval_labels
-from woeflow.dataset.columns import Flags, Labels
+from woeflow.dataset.columns import Labels, Mask
 from woeflow.metrics.calibration import Groups
 from woeflow.metrics.ranking import Ranking
 from woeflow.report.document import Block, Column, Paragraph, Section, Table
@@ -28,7 +28,7 @@ def _banded(labels: Labels) -> Labels:
     return Labels(np.where(np.isnan(values), -1, edges.searchsorted(values)), interval_labels(edges.tolist()), True)
 
 
-def _groups(labels: Labels) -> list[tuple[Text, Flags]]:
+def _groups(labels: Labels) -> list[tuple[Text, Mask]]:
     """The rows of each group that is large enough to name, then of the rest together."""
     rows = labels.counts()
     largest = np.argsort(-rows[:-1], kind="stable")[:_MOST_GROUPS].tolist()
@@ -36,7 +36,7 @@ def _groups(labels: Labels) -> list[tuple[Text, Flags]]:
         (at for at in largest if rows[at] >= FEWEST_ROWS_PER_GROUP),
         key=None if labels.ordered else labels.names.__getitem__,
     )
-    groups: list[tuple[Text, Flags]] = [(labels.names[at], labels.codes == at) for at in named]
+    groups: list[tuple[Text, Mask]] = [(labels.names[at], labels.codes == at) for at in named]
     groups += [
         (MISSING, labels.codes < 0),
         (say("Smaller groups"), (labels.codes >= 0) & ~np.isin(labels.codes, named)),

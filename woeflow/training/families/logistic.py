@@ -29,7 +29,7 @@ _WRONG_SIGN = code("wrong sign")
 
 
 class Options(ModelSettings):
-    C: float = Field(10.0, gt=0)
+    C: float = Field(10.0, gt=0, allow_inf_nan=True)
     """The inverse of the ridge penalty, as in scikit-learn. The default only guards against separation."""
     max_features: int | None = Field(None, ge=1)
     stepwise: bool = False

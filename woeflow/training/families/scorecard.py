@@ -28,7 +28,7 @@ from woeflow.binning.bins import Bins
 from woeflow.binning.search.optimal import Search, Solution
 from woeflow.binning.search.prebins import Prebins
 from woeflow.binning.settings import BinLimits, Trend
-from woeflow.dataset.columns import Flags, Floats
+from woeflow.dataset.columns import Floats, Mask
 from woeflow.models.additive import Additive, Term
 from woeflow.models.scaling import logit, probability
 from woeflow.training.joint.design import Priors, SlotDesign, centred, fit_learning_priors
@@ -89,7 +89,7 @@ class _Shaped:
     shape: str
     basis: Floats
     precision: Floats
-    bounded: Flags
+    bounded: Mask
     start: Floats
     """The parameters that come closest to the smooth effect."""
 

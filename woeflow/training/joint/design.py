@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import block_diag, cho_solve, lapack
 
 from woeflow.binning.bins import Bins
-from woeflow.dataset.columns import Flags, Floats, Ints
+from woeflow.dataset.columns import Floats, Ints, Mask
 from woeflow.dataset.outcome import Outcome
 from woeflow.training.joint.kernels import FEATURES_AT_ONCE, sum_by_pair, sum_by_row, sum_by_slot
 from woeflow.training.newton import Moments, newton
@@ -69,7 +69,7 @@ class SlotDesign:
         by_pair = np.where(np.tri(len(by_pair), dtype=bool), by_pair, by_pair.T)
         return self._project(self._project(by_pair).T)
 
-    def fit(self, start: Floats, precisions: list[Floats], bounded: Flags) -> Floats:
+    def fit(self, start: Floats, precisions: list[Floats], bounded: Mask) -> Floats:
         return newton(self, start, block_diag(0.0, *precisions), np.append(False, bounded))
 
 
