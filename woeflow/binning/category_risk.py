@@ -2,11 +2,16 @@
 
 import numpy as np
 
-from woeflow.dataset.columns import Floats, Ints
+from woeflow.dataset.columns import Floats, Ints, Labels, Mask
 from woeflow.dataset.outcome import Outcome
 
-FEWEST_ROWS_PER_CATEGORY = 20
+_FEWEST_ROWS_PER_CATEGORY = 20
 _PRIOR_EVENTS = 5
+
+
+def common_categories(column: Labels) -> Mask:
+    """For each category, whether it has enough rows to be given a risk of its own."""
+    return column.counts()[:-1] >= min(_FEWEST_ROWS_PER_CATEGORY, len(column) / 20)
 
 
 def category_risk(positions: Ints, size: int, outcome: Outcome) -> Floats:

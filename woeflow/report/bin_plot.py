@@ -5,7 +5,7 @@ from matplotlib.font_manager import get_font_names
 
 from woeflow.binning.bins import Bins
 from woeflow.binning.woe import WoeAndIv, table_rows
-from woeflow.report.chart import PALE, PALETTE, Chart, Series
+from woeflow.report.chart import PALE, PALETTE, Chart, bars, rate_line
 from woeflow.report.drawing import draw, house_style, shortened
 
 _CJK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "Hiragino Sans GB", "SimHei")
@@ -14,8 +14,8 @@ _MOST_LABELS = 30
 
 def plot_bins(bins: Bins, evidence: WoeAndIv) -> Figure:
     rows = list(table_rows(bins, evidence))
-    shares = Series("Share of rows", [row["count"] / bins.counts.sum() for row in rows], color=PALE[0], style="bars")
-    rates = Series("Bad rate", [row["bad_rate"] for row in rows], color=PALETTE[1], style="marked", on_right=True)
+    shares = bars("Share of rows", [row["count"] / bins.counts.sum() for row in rows], PALE[0])
+    rates = rate_line("Bad rate", [row["bad_rate"] for row in rows], PALETTE[1])
     labels = [shortened(row["bin"], 26) for row in rows]
     every = 1 + len(rows) // _MOST_LABELS
     with house_style(**{"font.family": ["DejaVu Sans", *(font for font in _CJK_FONTS if font in get_font_names())]}):

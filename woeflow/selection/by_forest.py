@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from woeflow._utils.console import progress
 from woeflow._utils.messages import say
 from woeflow._utils.parallel import in_threads
-from woeflow.binning.category_risk import FEWEST_ROWS_PER_CATEGORY, category_risk
+from woeflow.binning.category_risk import category_risk, common_categories
 from woeflow.dataset.columns import Column, Floats, Labels
 from woeflow.dataset.folds import Fold, make_folds
 from woeflow.dataset.outcome import Outcome
@@ -41,7 +41,7 @@ def _code(column: Column) -> NDArray[np.uint8]:
     if isinstance(column, Labels):
         rows = column.counts()[:-1]
         common = sorted(
-            np.flatnonzero(rows >= min(FEWEST_ROWS_PER_CATEGORY, len(column) / 20)).tolist(),
+            np.flatnonzero(common_categories(column)).tolist(),
             key=lambda at: (-rows[at], column.names[at].lower()),
         )
         position = np.full(len(rows), _MOST_LEVELS)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from woeflow.binning.bins import Bins
-from woeflow.binning.category_risk import FEWEST_ROWS_PER_CATEGORY, category_risk
+from woeflow.binning.category_risk import category_risk, common_categories
 from woeflow.binning.woe import woe_and_iv
 from woeflow.dataset.columns import Column, Floats, Ints, Labels
 from woeflow.dataset.outcome import Outcome
@@ -32,7 +32,7 @@ def _stand_in(risk: Floats, usable: Any, bins: Bins) -> int:
 
 def _tree_input(bins: Bins, column: Column, outcome: Outcome, monotone: bool) -> TreeInput:
     if isinstance(column, Labels):
-        common = column.counts()[:-1] >= min(FEWEST_ROWS_PER_CATEGORY, len(column) / 20)
+        common = common_categories(column)
         categories = tuple(sorted(name.lower() for name, kept in zip(column.names, common, strict=True) if kept))
         positions = TreeInput(bins, len(categories), categories).encode(column).astype(np.int32)
         risk = category_risk(positions, len(categories) + 2, outcome)
