@@ -129,6 +129,10 @@ class Bins:
         found = by_slot[[slots.get(name.lower(), unseen) for name in column.names] + [self.routes[-1]]]
         return np.asarray(found.take(column.codes))
 
+    def are_new(self, column: Labels) -> Mask:
+        """For each row, whether training never had its category."""
+        return column.spread((name.lower() not in self.slot_of_key for name in column.names), False, bool)
+
     def fill(self, out: Floats, column: Column, by_slot: Floats) -> None:
         """Write each row's value of `by_slot` into `out`."""
         if isinstance(column, Labels):

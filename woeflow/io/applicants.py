@@ -10,7 +10,7 @@ import pyarrow as pa
 from woeflow.dataset.columns import match_column, require_columns
 from woeflow.dataset.inference import choose_mark, clear_mark, spellings
 from woeflow.dataset.schema import DecimalMark, Feature, Origin
-from woeflow.io.settings import ReadSettings
+from woeflow.io.settings import ReadSettings, Trained
 from woeflow.io.source import open_table
 
 
@@ -23,7 +23,7 @@ class Applicants:
         self, path: Path, settings: ReadSettings, features: Sequence[Feature], origin: Origin, *, need_all: bool = True
     ) -> None:
         names = [feature.name for feature in features]
-        self.source = open_table(path, settings, names, origin.encoding)
+        self.source = open_table(path, settings, names, Trained(features, origin))
         if not need_all:
             features = [each for each in features if match_column(each.name, self.source.columns)]
             names = [feature.name for feature in features]

@@ -1,11 +1,13 @@
 """The `data` section of params.yaml: how to read the table, and the roles of its columns."""
 
 import codecs
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from pydantic import Field, field_validator
 
 from woeflow._utils.settings import Many, Settings, Value
-from woeflow.dataset.schema import DecimalMark
+from woeflow.dataset.schema import DecimalMark, Feature, Origin
 
 
 class ReadSettings(Settings):
@@ -24,6 +26,14 @@ class ReadSettings(Settings):
             return name and "".encode(name).decode(name) + codecs.lookup(name).name
         except LookupError:
             raise ValueError(f"'{name}' is no known encoding. Use a name such as utf-8, cp1252 or gbk.") from None
+
+
+@dataclass(frozen=True)
+class Trained:
+    """What a model knows of its training table. Given one, the reader takes the file for a list of applicants."""
+
+    features: Sequence[Feature]
+    origin: Origin
 
 
 class ColumnCodes(Settings):

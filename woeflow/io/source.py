@@ -12,7 +12,7 @@ from woeflow._utils.console import progress
 from woeflow._utils.errors import WoeflowError
 from woeflow.dataset.cells import Cells, as_text
 from woeflow.io.parquet import ParquetFiles
-from woeflow.io.settings import ReadSettings
+from woeflow.io.settings import ReadSettings, Trained
 from woeflow.io.text_file import UNICODE, TextFile
 from woeflow.io.workbook import Workbook
 
@@ -41,7 +41,7 @@ class Piece(Protocol):
 
 
 def open_table(
-    path: Path, settings: ReadSettings, expected: Collection[str] = (), trained_encoding: str | None = None
+    path: Path, settings: ReadSettings, expected: Collection[str] = (), trained: Trained | None = None
 ) -> Source:
     """Open a table. The `expected` column names help to find its header and its sheet."""
     if not path.exists():
@@ -53,7 +53,8 @@ def open_table(
         return Workbook(path, settings, expected)
     if suffix in (".arff", ".json", ".jsonl", ".sav", ".dta", ".sas7bdat", ".pdf"):
         raise WoeflowError(f"{path}: {suffix} files are not read. Save the table as CSV, Excel or Parquet.")
-    return TextFile(path, settings, expected, [*UNICODE, trained_encoding] if trained_encoding else None)
+    encoding = trained and trained.origin.encoding
+    return TextFile(path, settings, expected, [*UNICODE, encoding] if encoding else None)
 
 
 def joined(arrays: list[Cells]) -> pa.ChunkedArray:

@@ -16,6 +16,8 @@ class Baseline:
     auc: float
     """On held-out training rows."""
     auc_error: float
+    band_bad_rates: tuple[float, ...] = ()
+    """Of the development rows in each band. Format 1 did not keep them."""
 
     def band_of(self, log_odds: Floats) -> Ints:
         return np.searchsorted(self.band_edges, log_odds)

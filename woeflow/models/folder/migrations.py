@@ -28,7 +28,8 @@ def _predictor_from_1(predictor: Json) -> Json:
 
 def _from_1(model: Json) -> Json:
     training = model["training"] | {key: model["training"][key] or {} for key in ("left_out", "shapes")}
-    return model | {"training": training, "predictor": _predictor_from_1(model["predictor"])}
+    baseline = model["baseline"] | {"band_bad_rates": []}
+    return model | {"baseline": baseline, "training": training, "predictor": _predictor_from_1(model["predictor"])}
 
 
 FROM_FORMAT: dict[int, Callable[[Json], Json]] = {1: _from_1}

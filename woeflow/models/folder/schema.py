@@ -83,6 +83,7 @@ class BaselineRecord(Record):
     effective_rows: float
     auc: float
     auc_error: float
+    band_bad_rates: Numbers
 
 
 class CoefficientRecord(Record):
