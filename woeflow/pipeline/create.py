@@ -4,24 +4,13 @@ import os
 import re
 import shutil
 import sys
-from collections import Counter
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
-from woeflow._utils import cluster
 from woeflow._utils.errors import WoeflowError, listing
 from woeflow._utils.files import remove
-from woeflow.dataset.columns import match_column
-from woeflow.dataset.inference import IDENTIFIER
-from woeflow.dataset.names import says_borrower, says_id, says_protected
-from woeflow.io.prepare import describe, summarise
 from woeflow.io.settings import DataSettings
-from woeflow.io.source import open_table, pieces_of
-from woeflow.io.split import SplitSettings
-from woeflow.io.survey import survey
 from woeflow.pipeline.dvc_file import outputs_of
-from woeflow.pipeline.params import Params
+from woeflow.pipeline.first_look import look_at
 from woeflow.pipeline.template import STARTING_POINTS, Files, run, sample_files, template, write_files
 from woeflow.pipeline.wheel import pinned_files
 from woeflow.pipeline.yaml_edit import dump_document, load_document, set_values
@@ -45,41 +34,6 @@ _TAKEN_IN_DATA = re.compile(
     r"sample\.csv|samples|declined|model_inputs|fitted|predictions|evaluation|readme\.md|.*\.(json|dvc)|\..*",
     re.IGNORECASE,
 )
-
-
-def _labels(values: tuple[Any, ...]) -> Any:
-    typed = [int(value) if re.fullmatch(r"-?(0|[1-9]\d*)", str(value)) else value for value in values]
-    return typed[0] if len(typed) == 1 else typed or None
-
-
-def _look_at(data: DataSettings) -> tuple[dict[str, Any], str]:
-    """The `data` settings that the table calls for, and an account of it."""
-    os.environ.pop(cluster.ADDRESS_VARIABLE, None)  # The scratch folder is this machine's own.
-    source = open_table(Path(data.path), data, [data.target])
-    target = match_column(data.target, source.columns) or data.target
-    protected = [name for name in source.columns if says_protected(name) and name != target]
-    with TemporaryDirectory() as scratch:
-        found = survey(
-            source,
-            pieces_of(source, Path(scratch)),
-            data.model_copy(update={"protected": protected}),
-            SplitSettings(),
-            Params().seed,
-        )
-    schema = found.schema
-    ids = [name for name, reason in schema.set_aside.items() if reason == IDENTIFIER and says_id(name)]
-    id_column = schema.origin.id or min(ids, key=lambda name: not says_borrower(name), default=None)
-    values = data.model_dump(mode="json") | {"target": target, "id": id_column, "protected": protected}
-    values |= {"bad_label": _labels(data.bad_label), "good_label": _labels(data.good_label)}
-    lines = [describe(schema, summarise(source.path, found, Counter(), ""))]
-    if protected:
-        lines.append(
-            f"data.protected is set to {listing(protected)}: their names say sex, race, religion or marital "
-            "status. Check the list."
-        )
-    if id_column and not data.id:
-        lines.append(f"data.id is set to {id_column}: rows that share it stay on one side of the split.")
-    return values, "\n".join(lines)
 
 
 def _commit(folder: Path, names: list[str]) -> None:
@@ -131,7 +85,7 @@ def create_project(folder: Path, data: DataSettings | None) -> str:
             f"{folder} {holds}, and nothing is overwritten. Choose a new folder, or run `woeflow upgrade` in a project."
         )
     if data is not None:
-        values, account = _look_at(data)
+        values, account = look_at(data)
         params = load_document("params.yaml", files["params.yaml"])
         set_values(params["data"], values | {"path": stored})
         files["params.yaml"] = dump_document(params)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
-from ruamel.yaml.comments import CommentedSeq
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.representer import RoundTripRepresenter
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
@@ -38,11 +38,15 @@ def dump_document(document: Any) -> bytes:
 
 
 def _as_written(value: Any) -> Any:
-    """Text in quotes, so that no reader takes `no` or `001` for anything else, and lists on one line."""
+    """Text in quotes, so that no reader takes `no` or `001` for anything else, and the rest on one line."""
     if isinstance(value, list):
         items = CommentedSeq(map(_as_written, value))
         items.fa.set_flow_style()
         return items
+    if isinstance(value, dict):
+        entries = CommentedMap((key, _as_written(each)) for key, each in value.items())
+        entries.fa.set_flow_style()
+        return entries
     return DoubleQuotedScalarString(value) if isinstance(value, str) else value
 
 
