@@ -65,9 +65,10 @@ def fit_model(
         on_cluster=settings.on_cluster,
     )
     with threadpool_limits(1, "blas"):  # The folds fill the cores, and sums come out the same on any number of them.
-        if declined is not None:  # Their rows come after the real ones.
-            loans, draws = with_declined(loans, draws, declined, train)
-        loans = replace(loans, folds=make_folds(draws, loans.outcome.bad, train.folds, train.validation_rows))
+        if declined is None:
+            loans = replace(loans, folds=make_folds(draws, outcome.bad, train.folds, train.validation_rows))
+        else:  # Their rows come after the real ones.
+            loans = with_declined(loans, draws, declined, train)
         fitted = _fit_family(loans, family, settings)
         raw = np.asarray(fitted.held_out)
         seen = ~np.isnan(raw)

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from woeflow._utils.parallel import in_threads
 from woeflow.dataset.columns import Floats, Mask, stacked
+from woeflow.dataset.folds import Fold, make_folds
 from woeflow.dataset.outcome import Outcome
 from woeflow.models.scaling import logit, probability
 from woeflow.training.inputs import Declined
@@ -27,25 +29,45 @@ def _parcelled(own: Floats, accepted: Floats, outcome: Outcome, odds_factor: flo
     return is_bad
 
 
-def with_declined(
-    loans: TrainingSet, draws: Floats, declined: Declined, settings: TrainSettings
-) -> tuple[TrainingSet, Floats]:
-    """The loans and their draws, followed by the declined applicants', with the bins fitted again."""
-    terms, rng = loans.woe_terms(), np.random.default_rng(loans.seed)
+def _inferred(accepted: TrainingSet, declined: Declined, settings: TrainSettings) -> Outcome:
+    """The declined applicants' outcomes, by a regression on these accepted loans alone."""
+    terms, rng = accepted.woe_terms(), np.random.default_rng([accepted.seed, 1])
     coefficients, intercept = dense_logistic(
-        loans.matrix_of(terms), loans.outcome, np.zeros(len(terms)), np.eye(len(terms))
+        accepted.matrix_of(terms), accepted.outcome, np.zeros(len(terms)), np.eye(len(terms))
     )
     on_accepts = weighted_sum(terms, coefficients, intercept)
     log_odds = on_accepts.log_odds(declined.columns)
-    rows = np.arange(len(log_odds))
     if settings.reject_inference == "fuzzy":  # Each applicant twice: as a bad, weighted by the PD, and as a good.
         chance = probability(log_odds + np.log(settings.reject_odds))
-        rows, bad, shares = np.tile(rows, 2), np.repeat([True, False], len(rows)), np.concatenate([chance, 1 - chance])
-    else:
-        bad = _parcelled(log_odds, on_accepts.log_odds(loans.columns), loans.outcome, settings.reject_odds, rng)
-        shares = np.ones(len(rows))
-    columns = {name: stacked(column, declined.columns[name][rows]) for name, column in loans.columns.items()}
-    outcome = Outcome(np.append(loans.outcome.bad, bad), np.append(loans.outcome.weights, declined.weight * shares))
-    return replace(loans, columns=columns, outcome=outcome).rebinned(), np.append(
-        draws, rng.random(len(log_odds))[rows]
-    )
+        return Outcome(np.repeat([True, False], len(chance)), declined.weight * np.append(chance, 1 - chance))
+    bad = _parcelled(log_odds, on_accepts.log_odds(accepted.columns), accepted.outcome, settings.reject_odds, rng)
+    return Outcome(bad, np.full(len(bad), declined.weight))
+
+
+def with_declined(loans: TrainingSet, draws: Floats, declined: Declined, settings: TrainSettings) -> TrainingSet:
+    """The loans followed by the declined applicants, in folds, with the bins fitted again.
+
+    Inferred rows carry what the regression learned of the real outcomes, noise and all. So each fold infers its own,
+    or it would be validated on outcomes that it had been told of.
+    """
+
+    def outcome_by(accepted: TrainingSet) -> Outcome:
+        inferred = _inferred(accepted, declined, settings)
+        return Outcome(np.append(loans.outcome.bad, inferred.bad), np.append(loans.outcome.weights, inferred.weights))
+
+    outcome, applicants = outcome_by(loans), len(next(iter(declined.columns.values())))
+    rows = np.arange(len(outcome) - len(draws)) % applicants
+    draws = np.append(draws, np.random.default_rng(loans.seed).random(applicants)[rows])
+    folds = make_folds(draws, outcome.bad, settings.folds, settings.validation_rows)
+
+    def outcome_within(fold: Fold) -> Outcome:
+        accepted = loans.on(fold.fitted[fold.fitted < len(loans.outcome)]).rebinned()
+        return outcome_by(accepted) if accepted.outcome.bads and accepted.outcome.goods else outcome
+
+    return replace(
+        loans,
+        columns={name: stacked(column, declined.columns[name][rows]) for name, column in loans.columns.items()},
+        outcome=outcome,
+        folds=folds,
+        outcomes_by_fold=dict(enumerate(in_threads(outcome_within, folds))),
+    ).rebinned()

@@ -32,12 +32,17 @@ class TrainingSet:
     outcome: Outcome
     binning: Binning
     folds: list[Fold] = field(default_factory=list)
+    outcomes_by_fold: dict[int, Outcome] = field(default_factory=dict)
+    """Of all rows, as each fold knows them. They differ from `outcome` only where they are inferred."""
     seed: int
     on_cluster: bool = False
 
     def on(self, rows: Ints) -> "TrainingSet":
         columns = {name: column[rows] for name, column in self.columns.items()}
-        return replace(self, columns=columns, outcome=self.outcome[rows], folds=[])
+        return replace(self, columns=columns, outcome=self.outcome[rows], folds=[], outcomes_by_fold={})
+
+    def outcome_in(self, fold: int) -> Outcome:
+        return self.outcomes_by_fold.get(fold, self.outcome)
 
     def rebinned(self) -> "TrainingSet":
         """With bins that will have seen only these rows."""
@@ -111,12 +116,14 @@ def validated(loans: TrainingSet, fit: Callable[[TrainingSet], FamilyFit], threa
     """Fit on all rows, and once more for each fold, bins and all, to predict the rows that it holds out."""
     held_out = np.full(len(loans.outcome), np.nan)
 
-    def run(fold: Fold | None) -> FamilyFit:
-        if fold is None:
+    def run(number: int | None) -> FamilyFit:
+        if number is None:
             return fit(loans)
-        fitted = fit(loans.on(fold.fitted).rebinned())
+        fold = loans.folds[number]
+        fitted = fit(replace(loans, outcome=loans.outcome_in(number)).on(fold.fitted).rebinned())
         held_out[fold.held_out] = fitted.predictor.log_odds(loans.on(fold.held_out).columns)
         return fitted
 
-    whole, *_ = progress(in_threads(run, [None, *loans.folds], threads), f"Training {loans.name}", len(loans.folds) + 1)
+    numbers = [None, *range(len(loans.folds))]
+    whole, *_ = progress(in_threads(run, numbers, threads), f"Training {loans.name}", len(numbers))
     return replace(whole, held_out=held_out)

@@ -119,15 +119,16 @@ class _FoldFitter:
         self._directions = [direction(each.bins) for each in self.inputs] if options.monotone else None
         self._matrix, self._positions = input_matrix(self.inputs, loans.columns)
         self.category_risks = [
-            category_risks(self.inputs, self._positions, loans.outcome, fold.fitted) for fold in loans.folds
+            category_risks(self.inputs, self._positions, loans.outcome_in(number), fold.fitted)
+            for number, fold in enumerate(loans.folds)
         ]
 
-    def _rows(self, number: int, rows: Any) -> Rows:
+    def _rows(self, number: int, rows: Any, outcome: Outcome) -> Rows:
         matrix = self._matrix[rows]
         put_category_risk(
             matrix, {at: positions[rows] for at, positions in self._positions.items()}, self.category_risks[number]
         )
-        return Rows(matrix, self._loans.outcome[rows])
+        return Rows(matrix, outcome[rows])
 
     def fit(
         self, tasks: list[tuple[int, dict[str, Any]]], doing: str, patience: int | None, *, on_cluster: bool = False
@@ -139,8 +140,8 @@ class _FoldFitter:
             number, settings = numbered
             fold = self._loans.folds[number]
             task = TreeTask(
-                fitted=self._rows(number, fold.fitted),
-                held_out=self._rows(number, fold.held_out),
+                fitted=self._rows(number, fold.fitted, self._loans.outcome_in(number)),
+                held_out=self._rows(number, fold.held_out, self._loans.outcome),
                 directions=self._directions,
                 threads=core_count() // side_by_side,
                 seed=(self._loans.seed + number) % 2**31,
@@ -160,7 +161,7 @@ class _FoldFitter:
 
         def predict(number: int) -> None:
             rows = self._loans.folds[number].held_out
-            raw = nodes[number].predict(self._rows(number, rows).matrix)
+            raw = nodes[number].predict(self._rows(number, rows, self._loans.outcome).matrix)
             log_odds[rows] = raw if self._family.gives == "log_odds" else logit(raw, SMALLEST_LEAF_RATE)
 
         list(in_threads(predict, range(len(nodes))))
