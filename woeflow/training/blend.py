@@ -85,11 +85,12 @@ def blend_models(
         name=BLEND,
         features=tuple({feature.name: feature for name in used for feature in models[name].features}.values()),
         cutoff=ks_cutoff(validation),
-        baseline=baseline_of(validation, validation),
+        baseline=baseline_of(blend, Ranking.of(by_sample["train"], sample.outcome), validation),
         training=Training(
             family=BLEND,
             rows=first.training.rows,
             settings={name: round(weight, 4) for name, weight in used.items()},
+            inferred_rows=first.training.inferred_rows,
             population_shift=first.training.population_shift,
         ),
         predictor=blend,

@@ -14,7 +14,6 @@ from woeflow.metrics.ranking import Ranking
 from woeflow.models.additive import Additive, Card
 from woeflow.models.model import Model, Training
 from woeflow.models.scaling import Scaling
-from woeflow.models.trees import Trees
 from woeflow.training.calibration import baseline_of, ks_cutoff, platt, population_shift
 from woeflow.training.families import family_of, module_of
 from woeflow.training.inputs import Declined, ModelInputs
@@ -83,9 +82,6 @@ def fit_model(
     predictions = Predictions({"train": predict(predictor, sample)}, held_out[: len(outcome)])
     real = seen[: len(outcome)]
     validation = Ranking.of(predictions.held_out[real], outcome[real])
-    # Ensembles of trees spread the rows that they were grown on more widely than they will spread new ones.
-    is_ensemble = isinstance(predictor, Trees) and len(predictor.members[0].nodes.roots) > 1
-    spread = validation if is_ensemble else Ranking.of(predictions.by_sample["train"], sample.outcome)
     used = predictor.bins
     training = Training(
         family=family,
@@ -104,7 +100,7 @@ def fit_model(
         features=tuple(feature for feature in inputs.features if feature.name in used),
         scaling=settings.scaling,
         cutoff=ks_cutoff(validation if declined is None else Ranking.of(held_out[seen], loans.outcome[seen])),
-        baseline=baseline_of(spread, validation),
+        baseline=baseline_of(predictor, Ranking.of(predictions.by_sample["train"], sample.outcome), validation),
         training=training,
         predictor=predictor,
     )
