@@ -156,6 +156,30 @@ def test_workers_with_another_woeflow_are_refused(local, tmp_path):
     assert output.startswith("error: The Dask workers have no woeflow, or another") and output.count("\n") == 1
 
 
+def test_a_worker_that_joins_later_with_another_woeflow_is_refused(tmp_path):
+    shutil.copytree(ROOT / "woeflow", tmp_path / "other/woeflow")
+    with (tmp_path / "other/woeflow/binning/woe.py").open("a") as file:
+        file.write("# A change\n")
+    script = (
+        "from woeflow._utils import cluster; from woeflow.pipeline.stage import run;"
+        "print(*cluster.run(abs, [-1]), flush=True); input(); run(lambda: list(cluster.run(abs, range(50))))"
+    )
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with cluster(tmp_path) as (address, client, workers):
+        env = environment(on_cluster(address))
+        with subprocess.Popen(["python", "-c", script], cwd=tmp_path, env=env, text=True, **pipes) as project:
+            assert project.stdout.readline() == "1\n"
+            other = environment({"PYTHONPATH": str(tmp_path / "other")})
+            workers.append(subprocess.Popen(workers[0].args, cwd=tmp_path, env=other, start_new_session=True))
+            try:
+                client.wait_for_workers(3, timeout=60)
+                message = project.communicate("\n", timeout=60)[1]
+            finally:
+                os.killpg(workers[-1].pid, signal.SIGKILL)
+                workers[-1].wait()
+    assert message.startswith("error: The Dask workers have no woeflow, or another") and message.count("\n") == 1
+
+
 def test_an_unreachable_scheduler_is_one_clear_error(local):
     output = shell(
         local[0], "python", "-m", "stages.bin", env=on_cluster(f"tcp://127.0.0.1:{free_port()}"), check=False

@@ -13,9 +13,12 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
+from tempfile import mkstemp
 from typing import Any, TypeVar
 
 from woeflow._utils.errors import WoeflowError
+from woeflow._utils.parcels import pack, running_code
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -23,6 +26,10 @@ R = TypeVar("R")
 ADDRESS_VARIABLE = "DASK_SCHEDULER_ADDRESS"
 _SECONDS_TO_CONNECT = 5
 _SECONDS_WITHOUT_WORKERS = 20
+_OTHER_CODE = (
+    "The Dask workers have no woeflow, or another than this one. On each of their machines, run `pip install "
+    "-r requirements.txt` in the project, and start the worker again."
+)
 CARRY_ON = (
     "Bring the cluster back, or unset DASK_SCHEDULER_ADDRESS, and run the command again: finished stages are kept."
 )
@@ -33,18 +40,28 @@ def address() -> str | None:
 
 
 def _check_workers(client: Any) -> None:
-    def workers_code() -> str | None:  # Nested, so that it is sent whole and needs no woeflow to unpack.
+    def workers_code() -> tuple[str, str] | None:  # Nested, so that it is sent whole and needs no woeflow to unpack.
         try:
             from woeflow._utils.own_code import fingerprint, own_code
+            from woeflow._utils.parcels import running_code
         except ImportError:
             return None
-        return fingerprint(own_code())
+        return running_code(), fingerprint(own_code())
 
     if set(client.run(workers_code).values()) != {workers_code()}:
-        raise WoeflowError(
-            "The Dask workers have no woeflow, or another than this one. On each of their machines, run `pip install "
-            "-r requirements.txt` in the project, and start the worker again."
-        )
+        raise WoeflowError(_OTHER_CODE)
+
+
+@cache
+def _witness() -> Path | None:
+    """A file that only this project has. On another machine, the same path may lead to another project."""
+    try:
+        handle, name = mkstemp(prefix="woeflow-", dir=Path(".dvc/tmp").absolute())
+    except OSError:  # This is no project, or it is read-only.
+        return None
+    os.close(handle)
+    atexit.register(Path(name).unlink, missing_ok=True)
+    return Path(name)
 
 
 @cache
@@ -106,21 +123,26 @@ def run(task: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     """Dask gives a dead worker's tasks to another; they only read, or write a file anew, so that is safe."""
     client = connect()
 
-    def call(packed_task: bytes, packed_item: bytes) -> bytes:  # As bytes, so that the scheduler needs no woeflow.
-        import pickle
-
-        return pickle.dumps(pickle.loads(packed_task)(pickle.loads(packed_item)))
+    def call(code: str, packed_task: bytes, packed_item: bytes) -> bytes | str | None:
+        try:  # With each task, since a worker may join at any time.
+            from woeflow._utils import parcels
+        except ImportError:
+            return None
+        return parcels.carry_out(packed_task, packed_item) if parcels.running_code() == code else None
 
     def result(future: Any) -> Any:
         _wait(client, future.done)
-        return pickle.loads(future.result())
+        answer = future.result()
+        if not isinstance(answer, bytes):
+            raise WoeflowError(answer or _OTHER_CODE)
+        return pickle.loads(answer)
 
     with plain_faults():
-        packed = client.submit(bytes, pickle.dumps(task), pure=False)
+        packed = client.submit(bytes, pack((_witness(), task)), pure=False)
         most_running = 2 * max(sum(client.nthreads().values()), 1)
         running: deque[Any] = deque()
         for item in items:
-            running.append(client.submit(call, packed, pickle.dumps(item), pure=False))
+            running.append(client.submit(call, running_code(), packed, pack(item), pure=False))
             if len(running) > most_running:
                 yield result(running.popleft())
         while running:
