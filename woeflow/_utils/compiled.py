@@ -2,15 +2,18 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import UserWideCacheLocator
+from numba.core.caching import FunctionCache, UserWideCacheLocator
 from platformdirs import user_cache_dir
 
 F = TypeVar("F", bound=Callable[..., Any])
 config: Any = numba.config  # Its settings are made at run time.
+_CACHE_FAULTS = (OSError, EOFError, UnpicklingError)
 
 
 class CacheByContent(UserWideCacheLocator):
@@ -27,13 +30,26 @@ class CacheByContent(UserWideCacheLocator):
         return str(Path(config.CACHE_DIR or user_cache_dir(), "woeflow", self._digest))
 
 
+class _DispensableCache(FunctionCache):
+    """A cache that is damaged, unreadable or on a full disk costs only the time to compile."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        with suppress(*_CACHE_FAULTS):
+            return super().load_overload(*arguments)
+        return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(*_CACHE_FAULTS):
+            super().save_overload(*arguments)
+
+
 def compiled(loop: F) -> F:
     """The loop runs without the interpreter's lock, and divides by zero as numpy does."""
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(loop)
     for_others, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, f"{__name__}.CacheByContent"
     try:
-        return cast(F, numba.njit(cache=True, **options)(loop))
-    except RuntimeError:  # There is no cache folder that may be written to.
-        return cast(F, numba.njit(**options)(loop))
+        with suppress(RuntimeError):  # There is no cache folder that may be written to.
+            dispatcher._cache = _DispensableCache(loop)  # What `cache=True` does, with numba's own class.
     finally:
         config.CACHE_LOCATOR_CLASSES = for_others
+    return cast(F, dispatcher)
