@@ -1,6 +1,5 @@
 """The `woeflow` command. Each subcommand imports what it needs when it runs, so that the others start fast."""
 
-import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -12,7 +11,6 @@ from typer import Argument, Option
 from woeflow import __version__
 from woeflow._utils.console import plain_errors
 from woeflow._utils.errors import WoeflowError
-from woeflow.pipeline import paths
 
 if TYPE_CHECKING:
     from woeflow.io.settings import ReadSettings
@@ -37,7 +35,7 @@ Table = Annotated[
 ModelFolder = Annotated[
     Path | None, Option("--model", help="A model's folder, such as models/scorecard. By default the champion.")
 ]
-CardFolder = Annotated[Path, Option("--model", help="The folder of a points card.")]
+CardFolder = Annotated[Path | None, Option("--model", help="The folder of a points card. By default the champion.")]
 Encoding = Annotated[str | None, Option(help="Such as utf-8 or gbk.", rich_help_panel=_READING)]
 Separator = Annotated[str | None, Option(help="Such as ';' or '\\t'.", rich_help_panel=_READING)]
 HeaderRow = Annotated[
@@ -59,17 +57,15 @@ def _reading(
 
 
 def _model(folder: Path | None) -> "Model":
-    from woeflow.models.folder.storage import read_model
+    from woeflow.pipeline.in_use import model_in_use
 
-    if folder is None:
-        try:
-            folder = paths.MODELS / json.loads(paths.CHAMPION.read_bytes())["champion"]
-        except (OSError, ValueError, KeyError):
-            raise WoeflowError(
-                f"No champion is named in {paths.CHAMPION}. Run `dvc repro` in the project, or name a folder "
-                "with --model."
-            ) from None
-    return read_model(folder)
+    return model_in_use(folder)
+
+
+def _card(folder: Path | None) -> "Model":
+    from woeflow.pipeline.in_use import card_in_use
+
+    return card_in_use(folder)
 
 
 def _print_document(text: str) -> None:
@@ -203,7 +199,7 @@ def sql(
         str, Option(help="sqlite, duckdb, postgresql, mysql, hive, spark or oracle.", show_default=False)
     ],
     table: Annotated[str, Option(help="The table of applicants, such as loans or risk.loans.", show_default=False)],
-    model: CardFolder = paths.MODELS / "scorecard",
+    model: CardFolder = None,
     keep: Annotated[
         list[str] | None, Option(help="A column to pass through, such as the id; repeat it for several.")
     ] = None,
@@ -211,15 +207,15 @@ def sql(
     """Print one SELECT that gives score, pd, decision and the reasons."""
     from woeflow.export.sql import to_sql
 
-    _print_document(to_sql(_model(model), dialect, table, keep or ()))
+    _print_document(to_sql(_card(model), dialect, table, keep or ()))
 
 
 @export.command()
-def pmml(model: CardFolder = paths.MODELS / "scorecard") -> None:
+def pmml(model: CardFolder = None) -> None:
     """Print a PMML 4.4 Scorecard with reason codes."""
     from woeflow.export.pmml import to_pmml
 
-    _print_document(to_pmml(_model(model)))
+    _print_document(to_pmml(_card(model)))
 
 
 def main() -> None:
