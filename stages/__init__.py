@@ -6,6 +6,9 @@ woeflow's help, since that may be another version, or absent.
 
 import atexit
 import gc
+import gzip
+import shutil
+import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,6 +17,27 @@ from zipfile import ZipFile, is_zipfile
 # Importing the libraries makes a million objects that all stay; looking for garbage among them is wasted time.
 gc.set_threshold(200_000)
 atexit.register(gc.freeze)
+
+
+def unpack_sample() -> None:
+    """The stage `sample`, in a project made without --data. It never writes over a table."""
+    sample, scratch = Path("data/sample.csv"), Path("data/.sample.csv.partial")
+    if not sample.exists():
+        scratch.write_bytes(gzip.decompress(Path("data/sample.original.gz").read_bytes()))
+        scratch.replace(sample)
+        print(f"Unpacked woeflow's sample as {sample}")
+
+
+def _check_sample(repository: Path) -> None:
+    """woeflow's own repository has the sample in git, so `dvc exp run` would commit loans saved over it."""
+    compare = ["git", "diff", "--quiet", "HEAD", "--", "data/sample.csv"]
+    is_a_clone = (repository / ".git").exists() and shutil.which("git")
+    if is_a_clone and subprocess.run(compare, cwd=repository, capture_output=True).returncode == 1:
+        sys.exit(
+            "error: data/sample.csv is in git, but no longer holds the sample. Keep your loans out of git: move them "
+            "to data/loans.csv and set data.path, or give them to `woeflow init --data`. After moving them, run "
+            "`git restore --staged --worktree data/sample.csv`."
+        )
 
 
 def _is_installed(wheel: Path, site: Path) -> bool:
@@ -27,6 +51,7 @@ def _check_pin(project: Path) -> None:
     site = Path(found.origin).resolve().parent.parent if found and found.origin else None
     wheels = list(project.glob("vendor/woeflow-*.whl"))
     if site == project and not wheels:  # woeflow's own repository, where DVC follows the library's folder.
+        _check_sample(project)
         return
     if len(wheels) != 1 or not is_zipfile(wheels[0]):
         sys.exit(

@@ -8,9 +8,11 @@ import subprocess
 import pandas as pd
 import pytest
 
+from tests.crashes import crashes_of
 from tests.projects import commit, copy_of, params_of, repro
 from tests.support import ROOT, files_of, make_loans, shell, woeflow
 from woeflow import load_model
+from woeflow.pipeline import upgrade
 from woeflow.pipeline.params import parse_yaml
 
 FIRST_RELEASE = "b3d7a3c"
@@ -150,6 +152,48 @@ def test_what_cannot_be_kept_stops_the_upgrade_and_nothing_changes(old, name, ol
     before = files_of(old, "[!.]*", "[!.]*/**/*")
     assert message in woeflow("upgrade", old)[0]
     assert files_of(old, "[!.]*", "[!.]*/**/*") == before
+
+
+def test_a_project_of_the_first_release_is_scored_without_an_upgrade(old, monkeypatch, capsys):
+    monkeypatch.chdir(old)
+    score = ("score", "data/export.csv", "-o", "out.csv")
+    assert woeflow(*score)[0] == 0
+    shutil.copytree(old / "models/scorecard", old / "models/removed")
+    assert woeflow(*score, "--model", "models/removed")[0] == 0 and "no model of that name" in capsys.readouterr().err
+    edit(old / "params.yaml", "max_bins: 4", "max_bins: 5")
+    assert "models.scorecard.max_bins in params.yaml changed" in woeflow(*score)[0]
+
+
+def test_the_new_ignore_rules_arrive_and_the_sample_leaves_git(released, tmp_path):
+    shell(released.parent / "code", "python", "-m", "woeflow", "init", folder := tmp_path / "sample")
+    append(folder / ".gitignore", "stages/secret.py\n")
+    commit(folder)
+    assert "leaves git" in woeflow("upgrade", folder)[1]
+    for name in ("data/sample.csv", "stages/loans.pkl", "stages/secret.py"):
+        (folder / name).write_text("Mine")
+    commit(folder)
+    assert shell(folder, "git", "ls-files", "*sample*", "*.pkl", "*secret*") == "data/sample.original.gz\n"
+    assert "unpack_sample" in (folder / "dvc.yaml").read_text() and "already has" in woeflow("upgrade", folder)[1]
+
+
+def test_an_upgrade_killed_at_any_step_is_finished_by_running_it_again(old, monkeypatch):
+    add_own_work(old)
+    shutil.copytree(old / "models/scorecard", old / "models/last_year")
+    for unused in (".dvc/cache", "data/samples"):  # So that the copies are small.
+        shutil.rmtree(old / unused)
+    pinned = upgrade.pinned_files(upgrade.template())
+    monkeypatch.setattr(upgrade, "pinned_files", lambda _: pinned)
+    crashes = crashes_of("upgrade", old, is_alike=re.compile(r"/woeflow/|\.partial$|^[\w.-]+$|'git'|/tmp\w{8}/").search)
+    whole = files_of(old, "*", "[!.]*/**/*")
+    edited = next(each for each in crashes if (each / ".woeflow-upgrade.zip").exists())
+    edited = shutil.copytree(edited, old.with_name("edited"))
+    for crash in crashes:
+        assert woeflow("upgrade", crash)[0] == 0
+        assert files_of(crash, "*", "[!.]*/**/*") == whole
+
+    append(edited / "requirements.txt", "later==1\n")
+    assert woeflow("upgrade", edited)[0] == 0
+    assert (edited / "requirements.txt").read_bytes() == whole["requirements.txt"] + b"later==1\n"
 
 
 def test_uncommitted_edits_stop_the_upgrade(old):

@@ -1,11 +1,15 @@
 """`woeflow init`."""
 
 import os
+from pathlib import Path
 
 import pytest
 
+from tests.crashes import crashes_of
 from tests.support import ROOT, files_of, make_loans, shell, woeflow
+from woeflow.pipeline import create, paths
 from woeflow.pipeline.params import parse_yaml
+from woeflow.pipeline.template import template
 
 
 @pytest.fixture
@@ -65,18 +69,68 @@ def test_a_project_holds_no_library_and_the_same_settings_as_the_template(tmp_pa
     assert {name.partition("/")[0] for name in shell(tmp_path, "git", "ls-files", "*.py").split()} == {"stages"}
     assert (tmp_path / "params.yaml").read_bytes() == (ROOT / "params.yaml").read_bytes()
     assert len((tmp_path / "dvc.yaml").read_text().splitlines()) <= 90
-    for stage in parse_yaml((tmp_path / "dvc.yaml").read_bytes())["stages"].values():
-        assert "vendor" in stage.get("do", stage)["deps"]
+    for name, stage in parse_yaml((tmp_path / "dvc.yaml").read_bytes())["stages"].items():
+        assert name == "sample" or "vendor" in stage.get("do", stage)["deps"]
 
 
-@pytest.mark.parametrize("name", ["data/samples/2023.csv", "data/fitted/mine.pkl", "data/bins.json"])
+@pytest.mark.parametrize(
+    "name", ["data/samples/2023.csv", "data/fitted/mine.pkl", "data/bins.json", "data/Samples/a", "data"]
+)
 def test_init_refuses_a_folder_with_files_that_a_stage_would_delete(tmp_path, name):
-    (tmp_path / name).parent.mkdir(parents=True)
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / name).write_text("mine")
     assert f"already has {'/'.join(name.split('/')[:2])}" in woeflow("init", tmp_path)[0]
 
 
-def test_git_takes_only_wheels_from_vendor(tmp_path):
-    assert woeflow("init", tmp_path)[0] == 0
-    (tmp_path / "vendor/bureau.jsonl").write_text("{}")
-    assert shell(tmp_path, "git", "status", "--porcelain") == ""
+@pytest.fixture
+def quick(monkeypatch):
+    """Packing the wheel and the sample is most of the work, and gives the same each time."""
+    files = create._starting_files(ROOT, with_sample=True)
+    monkeypatch.setattr(create, "_starting_files", lambda *_, **__: dict(files))
+
+
+def test_every_path_that_a_stage_writes_is_refused_even_as_a_broken_link(tmp_path, quick):
+    written = {each for each in vars(paths).values() if isinstance(each, Path)} - {paths.DECLINED_FILES}
+    for number, path in enumerate({Path("data"), *written}):
+        (tmp_path / str(number) / path).parent.mkdir(parents=True)
+        (tmp_path / str(number) / path).symlink_to("gone")
+        assert "already has" in woeflow("init", tmp_path / str(number))[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "stored"), [("Fitted", "loans_Fitted"), ("bins.JSON", "loans_bins.JSON.csv"), ("2024.csv", "2024.csv")]
+)
+def test_a_table_is_not_stored_where_a_stage_writes(name, stored):
+    assert create._stored_as(Path(name), template()) == f"data/{stored}"
+
+
+def test_a_table_that_is_already_in_data_stays_there(tmp_path):
+    (tmp_path / "data").mkdir()
+    make_loans(300).to_csv(table := tmp_path / "data/loans.csv", index=False)
+    assert woeflow("init", tmp_path, "--data", table, "--target", "bad")[0] == 0
+    assert "up to date" in shell(tmp_path, "dvc", "status", "data/loans.csv.dvc")
+
+
+def test_init_killed_at_any_step_is_finished_by_running_it_again(tmp_path, quick):
+    (folder := tmp_path / "loans" / "data").mkdir(parents=True)
+    (folder / "mine.csv").write_text("mine")
+    crashes = crashes_of("init", folder.parent, is_alike=lambda path: "building-" in path)
+    whole = files_of(folder.parent, "*", "[!.]*/**/*", ".dvc/*")
+    assert len(crashes) > 15 and whole["data/mine.csv"] == b"mine"
+    for crash in crashes:
+        assert woeflow("init", crash)[0] == 0
+        assert files_of(crash, "*", "[!.]*/**/*", ".dvc/*") == whole and not list(crash.glob(".woeflow*"))
+        assert shell(crash, "git", "status", "--porcelain") == ""
+
+
+def test_finishing_a_killed_init_overwrites_nothing_written_since(tmp_path, quick):
+    (tmp_path / "loans").mkdir()
+    crashes = crashes_of("init", tmp_path / "loans", is_alike=lambda path: "building-" in path)
+    crash = next(each for each in crashes if (each / "README.md").exists())
+    for name in ("README.md", "params.yaml"):
+        (crash / name).write_text("mine")
+    assert "with other options" in woeflow("init", crash, "--data", "loans.csv", "--target", "bad")[0]
+    assert "params.yaml is in the way" in woeflow("init", crash)[0]
+    (crash / "params.yaml").rename(crash / "mine.yaml")
+    assert woeflow("init", crash)[0] == 0
+    assert (crash / "README.md").read_text() == (crash / "mine.yaml").read_text() == "mine"

@@ -20,3 +20,9 @@ def test_each_pin_is_that_of_the_side_that_changed_it(old, own, new):
     expected = {name: ours if theirs == before else theirs for name, (before, theirs, ours) in sides.items()}
     lines = merged("requirements.txt", *files).decode().split()
     assert sorted(lines) == [f"{name}=={version}" for name, version in expected.items() if version]
+
+
+def test_the_users_ignore_rules_neither_lose_their_force_nor_gain_any():
+    old, new = b"/*\n!/docs/\n*.csv\n!/sample.csv\n", b"/*\n!/docs/\n/*/**/*\n!*.py\n"
+    own = b"/*\n!/docs/\n!/notes/**\n*.csv\nsecret.py\n!/sample.csv\n!/limits.csv\n"
+    assert merged(".gitignore", old, own, new) == b"/*\n!/docs/\n!/notes/**\n/*/**/*\n!*.py\nsecret.py\n!/limits.csv\n"

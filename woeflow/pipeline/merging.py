@@ -4,7 +4,6 @@ import re
 import subprocess
 from collections import Counter
 from difflib import SequenceMatcher
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -23,13 +22,29 @@ class Conflict(Exception):
     """Says, after a file's name, why its edits cannot be carried over, and the remedy."""
 
 
-def _merged_lines(name: str, old: bytes, own: bytes, new: bytes) -> bytes:
-    both_sides = ["--union"] if name.startswith(".") else []  # Lists of paths, whose lines do not contradict.
+def _merged_rules(old: bytes, own: bytes, new: bytes) -> bytes:
+    """A list of paths, where a later rule wins. The user's go last, unless that would let more files in."""
+    before, mine, ours = (each.splitlines() for each in (old, own, new))
+    lines = [line for line in ours if line in mine or line not in before]
+    last: list[bytes] = []
+    matcher = SequenceMatcher(None, before, mine, autojunk=False)
+    for change, _, end, start, stop in reversed(matcher.get_opcodes()):
+        if change in ("insert", "replace"):
+            added = [line for line in mine[start:stop] if line not in ours or line in before]
+            only_lets_in = all(line[:1] in (b"!", b"#", b"") for line in added)
+            above = next((line for line in reversed(mine[:start]) if line), None)
+            if only_lets_in and end < len(before) and above in lines:
+                place = lines.index(above) + 1
+                lines[place:place] = added
+            else:
+                last = added + last
+    return b"\n".join([*lines, *last, b""])
+
+
+def _merged_lines(old: bytes, own: bytes, new: bytes) -> bytes:
     with TemporaryDirectory() as scratch:
         write_files(Path(scratch), {"own": own, "old": old, "new": new})
-        done = subprocess.run(
-            ["git", "merge-file", "-p", *both_sides, "own", "old", "new"], cwd=scratch, capture_output=True
-        )
+        done = subprocess.run(["git", "merge-file", "-p", "own", "old", "new"], cwd=scratch, capture_output=True)
     if done.returncode:
         raise Conflict(f"has edits where this woeflow changes it too. {_UNDO}")
     return done.stdout
@@ -119,6 +134,6 @@ def merged(name: str, old: bytes | None, own: bytes | None, new: bytes | None) -
             "your own, and delete it."
         )
     merge = {"dvc.yaml": _merged_pipeline, "requirements.txt": _merged_requirements}.get(
-        name, partial(_merged_lines, name)
+        name, _merged_rules if name.startswith(".") else _merged_lines
     )
     return merge(old, own, new)

@@ -1,11 +1,28 @@
-"""What of the user's an upgrade would break or lose. Each obstacle is a sentence with its remedy."""
+"""What of the user's a new project or an upgrade would break or lose."""
 
 import ast
+import os
 import pkgutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from woeflow.pipeline import sample
 from woeflow.pipeline.dvc_file import inputs_of, outputs_of
+
+
+def _at(folder: Path, parts: list[str]) -> Iterator[Path]:
+    for entry in sorted(folder.iterdir()):
+        if entry.name.casefold() == parts[0].casefold():
+            if len(parts) == 1 or entry.is_symlink() or not entry.is_dir():
+                yield entry
+            else:
+                yield from _at(entry, parts[1:])
+
+
+def in_the_way(folder: Path, names: Iterable[str]) -> list[str]:
+    """What is at these paths, in any letter case, as some file systems see them; and links or files on the way."""
+    found = [entry for name in names if folder.is_dir() for entry in _at(folder, name.split("/"))]
+    return list(dict.fromkeys(entry.relative_to(folder).as_posix() for entry in found))
 
 
 def in_stages(merged: bytes, new: bytes, removed: Collection[str]) -> Iterator[str]:
@@ -23,8 +40,10 @@ def in_stages(merged: bytes, new: bytes, removed: Collection[str]) -> Iterator[s
 def in_new_outputs(folder: Path, old: bytes, new: bytes) -> Iterator[str]:
     """DVC deletes what is at a stage's outputs before it runs."""
     written_before = [path for _, path in outputs_of(old)]
-    for _, path in outputs_of(new):
-        if (folder / path).exists() and not any(path.is_relative_to(each) for each in written_before):
+    for stage, path in outputs_of(new):
+        if stage == sample.STAGE:  # It keeps the table that it finds.
+            continue
+        if os.path.lexists(folder / path) and not any(path.is_relative_to(each) for each in written_before):
             yield f"{path} is your own, but the next run would replace it. Move it elsewhere."
 
 

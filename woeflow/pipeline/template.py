@@ -15,16 +15,15 @@ MANAGED = ("dvc.yaml", "requirements.txt", "Makefile", ".gitignore", ".gitattrib
 STARTING_POINTS = ("params.yaml", ".dvc/config", ".dvc/.gitignore", "data/declined/README.md")
 """What is the user's from then on."""
 _FOR_THE_WHEEL = ("pyproject.toml", "LICENSE")
-_SAMPLE = ("data/sample.csv", "data/README.md")
 
 # A wheel carries the files inside the package; a checkout has them beside it.
-_ROOT = PACKAGE / "_template" if (PACKAGE / "_template").is_dir() else PACKAGE.parent
+ROOT = PACKAGE / "_template" if (PACKAGE / "_template").is_dir() else PACKAGE.parent
 
 
 def template() -> Files:
-    scripts = ["stages/__init__.py", *re.findall(r"stages/[\w.]+", (_ROOT / "dvc.yaml").read_text("utf-8"))]
+    scripts = ["stages/__init__.py", *re.findall(r"stages/[\w.]+", (ROOT / "dvc.yaml").read_text("utf-8"))]
     names = [name for name in (*MANAGED, *scripts, *STARTING_POINTS, *_FOR_THE_WHEEL) if name != "stages/"]
-    files = {name: (_ROOT / name).read_bytes().partition(DEVELOPERS_ONLY)[0] for name in names}
+    files = {name: (ROOT / name).read_bytes().partition(DEVELOPERS_ONLY)[0] for name in names}
     # Where woeflow's own stages depend on the library's folder, a project's depend on its wheel.
     return files | {"dvc.yaml": re.sub(rb"(?<=\.py, )woeflow\b", b"vendor", files["dvc.yaml"])}
 
@@ -33,12 +32,6 @@ def managed_files(template: Files, wheel_path: str, wheel: bytes) -> Files:
     files = {name: content for name, content in template.items() if name.startswith(MANAGED)}
     pin = f"./{wheel_path}\n\n# The libraries that woeflow needs. Add your own at the end.\n".encode()
     return files | {"requirements.txt": pin + files["requirements.txt"], wheel_path: wheel}
-
-
-def sample_files() -> Files:
-    if not (_ROOT / _SAMPLE[0]).exists():
-        raise WoeflowError("This woeflow is a project's pinned one, which has no sample. Give --data and --target.")
-    return {name: (_ROOT / name).read_bytes() for name in _SAMPLE}
 
 
 def write_files(folder: Path, files: Files) -> None:
