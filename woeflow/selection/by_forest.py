@@ -17,12 +17,15 @@ from woeflow.dataset.columns import Column, Floats, Labels
 from woeflow.dataset.folds import Fold, make_folds
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import Sample
+from woeflow.metrics.discoveries import discoveries
+from woeflow.metrics.ranking import upper_p
 from woeflow.models.convert import from_treelite
 from woeflow.selection.settings import FOREST_FOLDS, ForestSettings
 from woeflow.selection.verdict import Verdict, Verdicts
 
 _STEPS = 12  # Few places to cut leave a continuous column little more room to fit noise than a flag has.
 _CHANCE_Z = 2.1  # Shuffled columns pass it about 2 times in 100.
+_Z_SPREAD = 1.15  # The folds share rows, so on shuffled columns z spreads this much more than a standard normal.
 _BLANK = 255
 _MOST_LEVELS = 250
 _CELLS_PER_STEP = 2_000_000
@@ -114,6 +117,7 @@ def judge_by_forest(sample: Sample, names: Sequence[str], settings: ForestSettin
         list(progress(in_threads(task, enumerate(folds)), "Growing forests", len(folds))), axis=0
     )
     z = np.divide(agreement, np.sqrt(spread), out=np.zeros(len(names)), where=spread > 0)
+    beats_chance = (z >= _CHANCE_Z) & discoveries(np.array([upper_p(each / _Z_SPREAD) for each in z]))
     merit = np.maximum(agreement, 0) if settings.beat_chance else gain
     importance = np.round(merit / max(merit.sum(), 1e-300), 6)
     rank = np.argsort(np.argsort(-importance, kind="stable")) + 1
@@ -122,7 +126,7 @@ def judge_by_forest(sample: Sample, names: Sequence[str], settings: ForestSettin
         place, top = int(rank[at]), settings.top_k
         if place > top:
             kept, reason = False, say("forest rank {rank} is outside the top {top}", rank=place, top=top)
-        elif settings.beat_chance and z[at] < _CHANCE_Z:
+        elif settings.beat_chance and not beats_chance[at]:
             kept, reason = (
                 False,
                 say("forest rank {rank}, but on held-out rows it does no better than chance", rank=place),
