@@ -22,10 +22,16 @@ atexit.register(gc.freeze)
 def unpack_sample() -> None:
     """The stage `sample`, in a project made without --data. It never writes over a table."""
     sample, scratch = Path("data/sample.csv"), Path("data/.sample.csv.partial")
-    if not sample.exists():
+    if sample.exists():
+        return
+    # A queued experiment runs under .dvc/, without ignored files. It must train on the workspace's table.
+    in_workspace = [each.parent / sample for each in Path.cwd().parents if each.name == ".dvc"]
+    if in_workspace and in_workspace[0].exists():
+        shutil.copyfile(in_workspace[0], scratch)
+    else:
         scratch.write_bytes(gzip.decompress(Path("data/sample.original.gz").read_bytes()))
-        scratch.replace(sample)
         print(f"Unpacked woeflow's sample as {sample}")
+    scratch.replace(sample)
 
 
 def _check_sample(repository: Path) -> None:

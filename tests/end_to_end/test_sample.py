@@ -17,6 +17,7 @@ def test_a_clone_unpacks_the_sample_and_loans_saved_over_it_are_kept_out_of_git(
     commit(folder)
 
     OWN.to_csv(folder / "data/sample.csv", index=False)
+    assert "400 rows" in shell(folder, "dvc", "exp", "run", "--temp", "-S", "seed=1", "prepare")
     assert "400 rows" in shell(folder, "dvc", "exp", "run", "prepare")
     commit(folder)
     assert (folder / "data/sample.csv").read_text() == OWN.to_csv(index=False)
