@@ -1,9 +1,10 @@
 """The base of every settings class, and its errors in plain words."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from numbers import Real
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, field_validator, model_validator
 
 from woeflow._utils.errors import SettingError, did_you_mean
 
@@ -24,6 +25,17 @@ Value = bool | int | float | str
 """A cell's value as YAML gives it."""
 
 
+def _check_flags(given: Any, read: Any) -> None:
+    """Python counts true as 1, so pydantic would take either for the other."""
+    if isinstance(read, tuple | list):
+        for pair in zip(_as_tuple(given), read, strict=False):
+            _check_flags(*pair)
+    elif isinstance(read, bool) and isinstance(given, Real) and not isinstance(given, bool):
+        raise ValueError(f"{given} is a number. Write true or false.")
+    elif isinstance(given, bool) and isinstance(read, int | float) and not isinstance(read, bool):
+        raise ValueError(f"{str(given).lower()} is no number. Write a number.")
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
@@ -39,6 +51,13 @@ class Settings(BaseModel):
                     known = f" The keys are: {', '.join(cls.model_fields)}."
                     raise ValueError(f"unknown key '{key}'.{hint or known}")
         return given
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _keep_flags_from_numbers(cls, given: Any, validate: Callable[[Any], Any]) -> Any:
+        read = validate(given)
+        _check_flags(given, read)
+        return read
 
     @classmethod
     def parse(cls, given: Any, section: str = "") -> Self:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from woeflow.dataset.columns import Floats
 from woeflow.models.nodes import Matrix, Nodes, RawTree
 
 _LESS_THAN = 2  # treelite's code for the comparison
@@ -29,23 +30,29 @@ def from_treelite(model: Any) -> Nodes:
     )
 
 
+def _smoothed_rates(estimator: Any, prior_rows: float) -> Floats:
+    tree = estimator.tree_
+    rates, rows = tree.value[:, 0, 1], tree.n_node_samples
+    if estimator.monotonic_cst is not None:  # Leaves keep their order only if all are drawn in by the same share.
+        rows = np.median(rows[tree.children_left < 0])
+    return np.asarray(rates + (rates[0] - rates) * prior_rows / (rows + prior_rows))
+
+
 def from_sklearn(estimators: list[Any], prior_rows: float = 0) -> Nodes:
     """Classification trees, summing to their mean probability. Each leaf also counts `prior_rows` average rows."""
-    trees = [estimator.tree_ for estimator in estimators]
     raw = (
         RawTree(
-            tree.children_left,
-            tree.children_right,
-            tree.feature,
-            tree.threshold,
-            tree.missing_go_to_left.astype(bool),
-            tree.value[:, 0, 1]
-            + (tree.value[0, 0, 1] - tree.value[:, 0, 1]) * prior_rows / (tree.n_node_samples + prior_rows),
-            tree.weighted_n_node_samples,
+            each.tree_.children_left,
+            each.tree_.children_right,
+            each.tree_.feature,
+            each.tree_.threshold,
+            each.tree_.missing_go_to_left.astype(bool),
+            _smoothed_rates(each, prior_rows),
+            each.tree_.weighted_n_node_samples,
         )
-        for tree in trees
+        for each in estimators
     )
-    return Nodes.from_raw(raw, scale=1 / len(trees))
+    return Nodes.from_raw(raw, scale=1 / len(estimators))
 
 
 def checked(nodes: Nodes, library_predict: Callable[[Matrix], Any], matrix: Matrix) -> Nodes:

@@ -1,13 +1,14 @@
 """The `train` and `evaluate` sections of params.yaml, and what every entry of `models` may hold."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, field_validator
 
-from woeflow._utils.errors import SettingError, WoeflowError, did_you_mean
+from woeflow._utils.errors import SettingError, WoeflowError
 from woeflow._utils.settings import Many, Settings
+from woeflow.training.library import Library
 
 BLEND = "blend"
 
@@ -51,17 +52,8 @@ class ModelSettings(Settings):
     family: str | None = None
     cutoff: Cutoff | None = None
 
-    def for_library(self, name: str, known: Collection[str]) -> dict[str, Any]:
-        given = dict(self.model_extra or {})
-        check_keys(f"models.{name}", given, known, type(self).model_fields)
-        return given
-
-
-def check_keys(section: str, given: Collection[str], known: Collection[str], also: Collection[str] = ()) -> None:
-    for key in given:
-        if key not in known:
-            hint = did_you_mean(key, [*known, *also]) or " Take it out, or look it up in the library's documentation."
-            raise SettingError(f"{section}: unknown key '{key}'.{hint}")
+    def for_library(self, name: str, library: Library) -> dict[str, Any]:
+        return library.settings(f"models.{name}", self.model_extra or {}, type(self).model_fields)
 
 
 @contextmanager

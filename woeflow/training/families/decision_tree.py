@@ -5,6 +5,7 @@ from typing import Any
 from sklearn.tree import DecisionTreeClassifier
 
 from woeflow.models.convert import from_sklearn
+from woeflow.training.library import Library
 from woeflow.training.training_set import FamilyFit, TrainingSet
 from woeflow.training.trees.fit import FittedTrees, Options, TreeFamily, TreeTask, fit_trees
 from woeflow.training.trees.quantized import Quantized
@@ -27,7 +28,7 @@ def fit(loans: TrainingSet, options: Options) -> FamilyFit:
     family = TreeFamily(
         fit_fold=_fit_fold,
         gives="probability",
-        known=DecisionTreeClassifier().get_params(),
+        library=Library.of(DecisionTreeClassifier()),
         defaults={"criterion": "entropy"},
         search=search,
     )

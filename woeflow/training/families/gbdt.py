@@ -7,6 +7,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
 from woeflow.models.convert import checked, from_treelite
+from woeflow.training.library import Library
 from woeflow.training.training_set import FamilyFit, TrainingSet
 from woeflow.training.trees import boosting
 from woeflow.training.trees.fit import BoosterOptions, FittedTrees, TreeFamily, TreeTask, fit_trees
@@ -48,7 +49,7 @@ def fit(loans: TrainingSet, options: Options) -> FamilyFit:
     family = TreeFamily(
         fit_fold=_fit_fold,
         gives="log_odds",
-        known=set(HistGradientBoostingClassifier().get_params()) - _NOT_SETTINGS,
+        library=Library.of(HistGradientBoostingClassifier(), _NOT_SETTINGS, shares=["max_features"]),
         defaults={"max_iter": boosting.MOST_ROUNDS, "max_features": 0.3, "l2_regularization": 5.0, "max_bins": 130},
         search={"max_leaf_nodes": (5, 16)},
         quicker=boosting.quicker,

@@ -19,7 +19,8 @@ from woeflow.dataset.columns import Columns, Floats
 from woeflow.models.predictor import Effects
 from woeflow.models.scaling import logit
 from woeflow.models.trees import SMALLEST_LEAF_RATE, TreeInput, input_matrix, put_category_risk
-from woeflow.training.settings import ModelSettings, check_keys, library_errors
+from woeflow.training.library import Library, check_keys
+from woeflow.training.settings import ModelSettings, library_errors
 from woeflow.training.training_set import FamilyFit, TrainingSet, term_matrix, validated
 from woeflow.training.trees.inputs import category_risks, tree_inputs
 
@@ -87,12 +88,24 @@ def _tags(estimator: Any) -> Tags:
         return Tags("classifier", TargetTags(required=True))
 
 
-def _arguments(kind: type, loans: TrainingSet, options: Options) -> dict[str, Any]:
-    known, given = signature(kind).parameters, dict(options.model_extra or {})
+def _given(kind: type, name: str, options: Options) -> dict[str, Any]:
+    """Only a default of the constructor tells whether a setting is a flag or a number."""
+    known, given, section = signature(kind).parameters, dict(options.model_extra or {}), f"models.{name}"
     takes_any = any(each.kind == Parameter.VAR_KEYWORD for each in known.values())
-    check_keys(
-        f"models.{loans.name}", given.keys() & _FOR_OWN_TREES if takes_any else given, known, Options.model_fields
+    check_keys(section, given.keys() & _FOR_OWN_TREES if takes_any else given, known, Options.model_fields)
+    types = {key: type(known[key].default) if key in known else None for key in given}
+    library = Library(
+        known=given,
+        flags=[key for key in given if types[key] is bool],
+        untyped=["verbose", *(key for key in given if types[key] not in (bool, int, float))],
+        shares=[key for key in given if types[key] is float and given[key] in (0, 1)],
+        weighs_classes=True,
     )
+    return library.settings(section, given)
+
+
+def _arguments(kind: type, loans: TrainingSet, options: Options) -> dict[str, Any]:
+    known, given = signature(kind).parameters, _given(kind, loans.name, options)
     example = kind(**given)
     if _tags(example).estimator_type not in ("classifier", None):
         raise SettingError(

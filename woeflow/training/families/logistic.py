@@ -12,6 +12,7 @@ from woeflow.dataset.outcome import Outcome
 from woeflow.metrics.collinearity import inflation_factors
 from woeflow.metrics.ranking import two_sided_p
 from woeflow.models.model import Coefficient
+from woeflow.training.library import Library
 from woeflow.training.newton import DenseDesign, dense_logistic, forward_selection, gradients_and_hessians, null_moments
 from woeflow.training.settings import ModelSettings, library_errors
 from woeflow.training.training_set import (
@@ -43,7 +44,7 @@ def _estimates(woe: Floats, loans: TrainingSet, options: Options) -> Floats:
         return np.append(*dense_logistic(woe, loans.outcome, np.zeros(count), np.eye(count) / options.C))
     from sklearn.linear_model import LogisticRegression
 
-    given = options.for_library(loans.name, LogisticRegression().get_params())
+    given = options.for_library(loans.name, Library.of(LogisticRegression()))
     library = {"C": options.C, "solver": "newton-cholesky", "tol": 1e-6, "max_iter": 200, "random_state": loans.seed}
     fitted = LogisticRegression(**library | given).fit(woe, loans.outcome.bad, loans.outcome.effective_weights)
     return np.append(fitted.coef_[0], fitted.intercept_)

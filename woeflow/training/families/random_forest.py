@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
 from woeflow.models.convert import from_sklearn
+from woeflow.training.library import Library
 from woeflow.training.training_set import FamilyFit, TrainingSet
 from woeflow.training.trees.fit import FittedTrees, Options, TreeFamily, TreeTask, fit_trees
 from woeflow.training.trees.quantized import Quantized
@@ -30,13 +31,15 @@ def _quicker(settings: dict[str, Any]) -> dict[str, Any]:
 def fit(loans: TrainingSet, options: Options) -> FamilyFit:
     rows = len(loans.outcome)
     in_all = float(np.clip(300 * (10_000 / rows) ** 0.5, 100, 300))
-    defaults: dict[str, Any] = {"n_estimators": round(in_all / len(loans.folds)), "criterion": "entropy"}
-    if (options.model_extra or {}).get("bootstrap", True):
-        defaults["max_samples"] = round(float(np.clip((5_000 / rows) ** 0.5, 0.2, 0.999)), 3)
+    share = round(float(np.clip((5_000 / rows) ** 0.5, 0.2, 0.999)), 3)
     leaf = max(1, round(rows**0.5 / 30))
-    search = {"min_samples_leaf": (leaf, 4 * leaf)}
-    known = RandomForestClassifier().get_params()
     family = TreeFamily(
-        fit_fold=_fit_fold, gives="probability", known=known, defaults=defaults, search=search, quicker=_quicker
+        fit_fold=_fit_fold,
+        gives="probability",
+        library=Library.of(RandomForestClassifier()),
+        defaults={"n_estimators": round(in_all / len(loans.folds)), "criterion": "entropy", "max_samples": share},
+        search={"min_samples_leaf": (leaf, 4 * leaf)},
+        quicker=_quicker,
+        unused_with=lambda chosen: () if chosen.get("bootstrap", True) else ("max_samples",),
     )
     return fit_trees(loans, family, options)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.svm import LinearSVC
 
+from woeflow.training.library import Library
 from woeflow.training.settings import ModelSettings, library_errors
 from woeflow.training.training_set import FamilyFit, TrainingSet, validated, weighted_sum
 
@@ -30,7 +31,7 @@ def _fit(library: dict[str, Any], loans: TrainingSet) -> FamilyFit:
 
 
 def fit(loans: TrainingSet, options: Options) -> FamilyFit:
-    given = options.for_library(loans.name, LinearSVC().get_params())
+    given = options.for_library(loans.name, Library.of(LinearSVC(), weighs_classes=True))
     library = {"C": 0.02, "dual": given.get("loss") == "hinge", "random_state": loans.seed} | given
     with library_errors(loans.name):
         return validated(loans, partial(_fit, library))

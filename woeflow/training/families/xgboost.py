@@ -9,6 +9,7 @@ import treelite
 import xgboost as xgb
 
 from woeflow.models.convert import checked, from_treelite
+from woeflow.training.library import Library
 from woeflow.training.training_set import FamilyFit, TrainingSet
 from woeflow.training.trees import boosting
 from woeflow.training.trees.fit import BoosterOptions, FittedTrees, Rows, TreeFamily, TreeTask, fit_trees
@@ -18,6 +19,14 @@ Options = BoosterOptions
 _NOT_SETTINGS = {
     *("objective", "eval_metric", "callbacks", "early_stopping_rounds", "enable_categorical", "feature_types"),
     *("kwargs", "feature_weights", "importance_type", "missing", "n_jobs", "num_parallel_tree"),
+}
+_ALIASES = {
+    "eta": "learning_rate",
+    "lambda": "reg_lambda",
+    "alpha": "reg_alpha",
+    "min_split_loss": "gamma",
+    "seed": "random_state",
+    "num_boost_round": "n_estimators",
 }
 _FIXED = {"objective": "binary:logistic", "eval_metric": "logloss", "verbosity": 0}
 _DEFAULTS = {"colsample_bytree": 0.7, "subsample": 0.7, "reg_lambda": 5.0, "max_bin": 128}
@@ -61,12 +70,17 @@ def fit(loans: TrainingSet, options: Options) -> FamilyFit:
     family = TreeFamily(
         fit_fold=_fit_fold,
         gives="log_odds",
-        known=set(signature(xgb.sklearn.XGBModel).parameters) - _NOT_SETTINGS,
+        library=Library(
+            known=set(signature(xgb.sklearn.XGBModel).parameters) - _NOT_SETTINGS,
+            aliases=_ALIASES,
+            flags=["validate_parameters"],
+        ),
         defaults={"n_estimators": boosting.MOST_ROUNDS, **_DEFAULTS},
         search={"max_depth": (2, 4, 6)},
         quicker=boosting.quicker,
         rounds_key="n_estimators",
         errors=(treelite.TreeliteError,),
         rate_for=lambda given: boosting.learning_rate(rows, 4 if given.get("max_depth") in (1, 2) else None),
+        check=partial(boosting.check_kind, loans.name, "booster", options.patience),
     )
     return fit_trees(loans, family, options)

@@ -25,13 +25,15 @@ from woeflow.models.trees import (
     input_matrix,
     put_category_risk,
 )
+from woeflow.training.library import Library
 from woeflow.training.newton import log_loss
-from woeflow.training.settings import ModelSettings, check_keys, library_errors
+from woeflow.training.settings import ModelSettings, library_errors
 from woeflow.training.training_set import FamilyFit, TrainingSet
 from woeflow.training.trees.inputs import category_risks, direction, tree_inputs
 
 _SEARCH_HELD_OUT_ROWS = 10_000
 _ROWS_FOR_AVERAGES = 5_000
+_OWN_DIRECTIONS = ("monotone_constraints", "monotonic_cst")
 
 
 class Options(ModelSettings):
@@ -71,8 +73,7 @@ class FittedTrees(NamedTuple):
 class TreeFamily:
     fit_fold: Callable[[TreeTask, dict[str, Any]], FittedTrees]
     gives: Literal["log_odds", "probability"]
-    known: Collection[str]
-    """The settings that its library takes."""
+    library: Library
     defaults: dict[str, Any]
     search: dict[str, tuple[Any, ...]]
     quicker: Callable[[dict[str, Any]], dict[str, Any]] = dict
@@ -82,22 +83,32 @@ class TreeFamily:
     errors: tuple[type[Exception], ...] = ()
     rate_for: Callable[[dict[str, Any]], float] | None = None
     """A booster's learning rate, given its other settings."""
+    unused_with: Callable[[dict[str, Any]], Collection[str]] = lambda chosen: ()
+    """The defaults that the chosen settings leave no room for."""
+    check: Callable[[dict[str, Any]], None] = lambda chosen: None
+    """Refuses chosen settings that cannot work."""
 
 
 def _candidates(loans: TrainingSet, family: TreeFamily, options: Options) -> list[dict[str, Any]]:
     """The settings to try. One that the user has fixed is not searched."""
-    given = options.for_library(loans.name, family.known)
-    search = (
-        {key: values for key, values in family.search.items() if key not in given}
-        if options.search is None
-        else options.search
-    )
-    check_keys(f"models.{loans.name}.search", search, family.known)
+    given, section = options.for_library(loans.name, family.library), f"models.{loans.name}.search"
+    search = {key: values for key, values in family.search.items() if key not in given}
+    if options.search is not None:
+        search = {
+            key: tuple(family.library.value(section, key, value) for value in values)
+            for key, values in family.library.by_name(section, options.search).items()
+        }
     if not all(search.values()):
-        raise SettingError(f"models.{loans.name}.search has an empty list. Give each key a value or more.")
-    candidates = [
-        family.defaults | given | dict(zip(search, values, strict=True)) for values in product(*search.values())
-    ]
+        raise SettingError(f"{section} has an empty list. Give each key a value or more.")
+    for key in _OWN_DIRECTIONS:
+        if options.monotone and key in given | search:
+            raise SettingError(f"models.{loans.name} has both monotone and {key}. Keep one.")
+    candidates = []
+    for values in product(*search.values()):
+        chosen = given | dict(zip(search, values, strict=True))
+        family.check(chosen)
+        unused = family.unused_with(chosen)
+        candidates.append({key: value for key, value in family.defaults.items() if key not in unused} | chosen)
     return [{"learning_rate": family.rate_for(each)} | each if family.rate_for else each for each in candidates]
 
 
