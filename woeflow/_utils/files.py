@@ -1,11 +1,19 @@
 """Writing results whole or not at all, with the same bytes on every run."""
 
 import csv
+import errno
+import glob
 import json
+import os
+import platform
 import re
+import secrets
 import shutil
+import stat
+import time
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,28 +23,68 @@ T = TypeVar("T")
 
 FORMULA_START = r"^[=+\-@\t\r]"
 PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_NAME_LETTERS = 50
+_LONGEST_RUN_SECONDS = 7 * 24 * 3600
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def remove(path: Path) -> None:
-    if path.is_dir():
+    if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
 
 
+def _is_running(process: int) -> bool:
+    try:
+        if os.name == "posix":  # On Windows any signal ends the process.
+            os.kill(process, 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass
+    return True
+
+
+def _remove_leftovers(folder: Path, prefix: str, host: str) -> None:
+    """Remove the scratch of killed runs. Whether another machine's still runs can only be told by its age."""
+    for leftover in folder.glob(f"{glob.escape(prefix)}*partial"):
+        if run := re.fullmatch(r"(?:(\w{8})-(\d{1,9})-[\w-]+\.)?partial", leftover.name.removeprefix(prefix)):
+            with suppress(OSError):
+                ended = not run[1] or (run[1] == host and not _is_running(int(run[2])))
+                if ended or time.time() - leftover.stat().st_mtime > _LONGEST_RUN_SECONDS:
+                    remove(leftover)
+
+
 @contextmanager
 def replacing(path: Path, *, folder: bool = False) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` once the block has succeeded."""
-    scratch = path.with_name(f".{path.name}.partial")
-    remove(scratch)
-    (scratch if folder else scratch.parent).mkdir(parents=True, exist_ok=True)
+    """Yield a scratch path of this run's own, which takes the place and mode of `path` once the block has succeeded."""
+    prefix, host = f".{path.name[:_NAME_LETTERS]}.", f"{zlib.crc32(platform.node().encode()):08x}"
+    scratch = path.with_name(f"{prefix}{host}-{os.getpid()}-{secrets.token_hex(4)}.partial")
+    replaced = scratch.with_name(f"{scratch.stem}-old.partial")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _remove_leftovers(path.parent, prefix, host)
+    mode = stat.S_IMODE(path.stat().st_mode) if (path.is_dir() if folder else path.is_file()) else None
     try:
-        yield scratch
+        # Others may read no more of the scratch than of what it replaces.
         if folder:
-            remove(path)
+            scratch.mkdir(0o777 if mode is None else mode | 0o700)
+        elif mode is not None:
+            scratch.touch(mode | 0o600)
+        yield scratch
+        if mode is not None:
+            with suppress(PermissionError):  # Some mounted drives have no modes.
+                scratch.chmod(mode)
+        if folder and path.exists():
+            path.replace(replaced)
         scratch.replace(path)
+    except OSError as error:
+        if error.errno in _NO_ROOM or (error.filename and str(error.filename).startswith(str(scratch.with_suffix("")))):
+            raise OSError(error.errno, os.strerror(error.errno or errno.EIO), str(path)) from None
+        raise
     finally:
         remove(scratch)
+        remove(replaced)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,8 +1,11 @@
 """Writing scored rows as CSV, Excel or Parquet."""
 
 from collections.abc import Callable, Iterator
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,6 +16,7 @@ from woeflow._utils.errors import WoeflowError
 from woeflow._utils.files import FORMULA_START, PLAIN_NUMBER, inert
 
 _EXCEL_ROWS = 1_048_576
+_EXCEL_DIGITS = 15
 
 Writer = Callable[[pa.Table, Iterator[pa.Table], Path], None]
 """Takes the first table, which gives the columns, and the rest."""
@@ -43,8 +47,46 @@ def _write_parquet(first: pa.Table, rest: Iterator[pa.Table], path: Path) -> Non
             writer.write_table(table.cast(first.schema))
 
 
+def _excel_cells(column: pa.ChunkedArray) -> list[Any]:
+    """Excel keeps 15 digits of a number, so longer whole numbers, which are ids, go in as text."""
+    if pa.types.is_integer(column.type):
+        ends = pc.min_max(column).as_py().values()
+        if any(abs(end or 0) >= 10**_EXCEL_DIGITS for end in ends):
+            column = column.cast(pa.string())
+    cells: list[Any] = column.to_pylist()
+    return cells
+
+
+def _write_text_cell(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
+    if text:
+        sheet.write_string(row, column, text, *style)
+    return 0  # Any other status would end the row.
+
+
+def _fill_sheet(book: Any, first: pa.Table, rest: Iterator[pa.Table]) -> None:
+    sheet, written = book.add_worksheet("scores"), 1
+    sheet.add_write_handler(str, _write_text_cell)
+    sheet.set_column(0, first.num_columns - 1, 18)
+    sheet.freeze_panes(1, 0)
+    sheet.write_row(0, 0, first.column_names, book.add_format({"bold": True}))
+    for table in chain([first], rest):
+        if written + len(table) > _EXCEL_ROWS:
+            raise WoeflowError(
+                f"An Excel sheet holds {_EXCEL_ROWS - 1:,} rows, and there are more. Write a .csv or .parquet file."
+            )
+        for cells in zip(*map(_excel_cells, table.columns), strict=True):
+            sheet.write_row(written, 0, cells)
+            written += 1
+
+
+class _Packed(BytesIO):
+    def close(self) -> None:
+        """After a fault XlsxWriter leaves its archive open, which writes here when it is collected."""
+
+
 def _write_excel(first: pa.Table, rest: Iterator[pa.Table], path: Path) -> None:
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     options = {
         "constant_memory": True,
@@ -52,22 +94,15 @@ def _write_excel(first: pa.Table, rest: Iterator[pa.Table], path: Path) -> None:
         "strings_to_urls": False,
         "nan_inf_to_errors": True,
     }
-    with path.open("wb") as file, Workbook(file, options) as book:
-        sheet, written = book.add_worksheet("scores"), 1
-        sheet.add_write_handler(
-            str, lambda sheet, row, column, text, *style: sheet.write_string(row, column, text, *style) if text else 0
-        )
-        sheet.set_column(0, first.num_columns - 1, 18)
-        sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, first.column_names, book.add_format({"bold": True}))
-        for table in chain([first], rest):
-            if written + len(table) > _EXCEL_ROWS:
-                raise WoeflowError(
-                    f"An Excel sheet holds {_EXCEL_ROWS - 1:,} rows, and there are more. Write a .csv or .parquet file."
-                )
-            for cells in zip(*(column.to_pylist() for column in table.columns), strict=True):
-                sheet.write_row(written, 0, cells)
-                written += 1
+    packed = _Packed()
+    # The rows wait beside the output, so that only its disk can be full, and none stay behind in another folder.
+    with TemporaryDirectory(".partial", f"{path.stem}-", path.parent) as waiting:
+        try:
+            with Workbook(packed, options | {"tmpdir": waiting}) as book:
+                _fill_sheet(book, first, rest)
+        except FileCreateError as error:
+            raise error.args[0] from None
+    path.write_bytes(packed.getbuffer())
 
 
 def writer_for(path: Path) -> Writer:
