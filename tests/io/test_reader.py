@@ -175,8 +175,8 @@ REFUSED = {
     "cut.csv.gz": (gzip.compress(CLEAN.encode())[:999], "damaged"),
     "fake.xlsx": (CLEAN, "damaged"),
     "fake.parquet": (CLEAN, "damaged"),
-    "late_accent.csv": (
-        (CLEAN + BODY * 200).encode() + f"{SECRET} é,1,2,3,car,1,1,F,0,007\n".encode("cp1252"),
+    "two_encodings.csv": (
+        CLEAN.replace("car", "crédit").encode() + f"{SECRET} é,1,2,3,car,1,1,F,0,007\n".encode("cp1252"),
         "data.encoding",
     ),
 }

@@ -6,6 +6,9 @@ MAX_COLUMNS = 20_000
 MAX_CELL_BYTES = 100_000
 MAX_WORKBOOK_BYTES = 2 * 2**30
 MAX_SHEET_CELLS = 100_000_000
+ALWAYS_READ_SHEET_CELLS = 1_000_000
+MAX_CELLS_PER_FILLED_CELL = 50
+ALWAYS_READ_TEXT_BYTES = 256 * 2**20
 ALWAYS_UNPACKED_BYTES = 64 * 2**20
 MAX_UNPACK_RATIO = 200
 
@@ -28,3 +31,14 @@ def check_unpacked(file: str, packed: int, unpacked: int) -> None:
             f"{file} unpacks to over {MAX_UNPACK_RATIO} times its size, which is the limit. "
             "If you trust it, unpack it yourself and use the plain file."
         )
+
+
+def check_sheet(where: str, rows: int, columns: int, filled: int) -> None:
+    """A sheet is held as a full grid up to its last cell, so one stray cell far away can take gigabytes."""
+    if rows * columns > max(ALWAYS_READ_SHEET_CELLS, MAX_CELLS_PER_FILLED_CELL * filled):
+        raise WoeflowError(
+            f"{where} reaches to row {rows:,} and column {columns:,}, but under 1 in {MAX_CELLS_PER_FILLED_CELL} "
+            "of those cells is filled, the limit. Delete the stray cells far from the table (Ctrl+End finds them)."
+        )
+    if rows * columns > MAX_SHEET_CELLS:
+        raise WoeflowError(f"{where} has over {MAX_SHEET_CELLS:,} cells, the limit. Save it as CSV.")

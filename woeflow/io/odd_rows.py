@@ -3,70 +3,107 @@
 import csv
 import io
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from woeflow._utils.errors import WoeflowError
 from woeflow._utils.messages import code
+from woeflow.io.labelled_rows import has_words, is_figure, is_sentence, says_note, says_total
 from woeflow.io.limits import MAX_CELL_BYTES, cell_too_long
-from woeflow.io.rows import is_filler, is_total
+from woeflow.io.quotes import rows_of_several_lines, stray_quote, swallows_rows
+from woeflow.io.rows import Rows, is_filler
 
 
 def split_rows(text: str, separator: str) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
+@dataclass(frozen=True)
+class Layout:
+    columns: list[str]
+    separator: str
+    spaced: bool
+    """Whether a space follows each separator."""
+    rows_above_data: int
+    keeps_blank_rows: bool
+
+
 class OddRows:
-    def __init__(
-        self, file: str, columns: list[str], separator: str, rows_above_data: int, dropped: Counter[str]
-    ) -> None:
-        self._file, self._columns, self._separator = file, columns, separator
-        self._rows_above_data, self._dropped = rows_above_data, dropped
+    def __init__(self, layout: Layout, place: Callable[[int], str], dropped: Counter[str]) -> None:
+        self._layout, self._place, self._dropped = layout, place, dropped
         self._waiting: deque[tuple[int, str]] = deque()
-        self._rows_passed = 0
+        self.rows_passed = 0
 
     def note(self, row: Any) -> str:
         """Arrow's handler for a row that does not fit."""
         self._waiting.append((row.number, row.text))
         return "skip"
 
-    def mend(self, block: pa.Table, *, closing: bool = False) -> pa.Table:
+    def mend(self, block: pa.Table, *, closing: bool = False) -> Rows:
         """The data rows of the next `block`, with the loans among its odd rows back in their places."""
-        first, odd = self._rows_passed + 1, dict[int, str]()
+        layout, first, odd = self._layout, self.rows_passed + 1, dict[int, str]()
         while self._waiting and (closing or self._waiting[0][0] < first + len(block) + len(odd)):
             number, text = self._waiting.popleft()
             odd[number] = text
-        self._rows_passed += len(block) + len(odd)
-        numbers = np.setdiff1d(np.arange(first, self._rows_passed + 1), list(odd), assume_unique=True)
-        above = int(numbers.searchsorted(self._rows_above_data, "right"))
+        self.rows_passed += len(block) + len(odd)
+        numbers = np.arange(first, self.rows_passed + 1)
+        numbers = np.delete(numbers, np.fromiter(odd, np.int64) - first)
+        above = int(numbers.searchsorted(layout.rows_above_data, "right"))
+        block, numbers = block.slice(above), numbers[above:]
+        for at in rows_of_several_lines(block, layout.separator):
+            self._check_quotes(int(numbers[at]), [column[at].as_py() for column in block.columns])
+        for beyond in block.columns[len(layout.columns) :]:  # Left by a separator at the end of each line.
+            if (at := pc.index(pc.not_equal(pc.utf8_trim_whitespace(beyond), ""), True).as_py()) >= 0:
+                raise self._misfit(int(numbers[at]), block.num_columns)
+        block = pa.table(block.columns[: len(layout.columns)], layout.columns)
         loans = {
             number: cells
             for number, text in odd.items()
-            if number > self._rows_above_data and (cells := self._loan(number, text, closing))
+            if number > layout.rows_above_data and (cells := self._loan(number, text, closing))
         }
         if not loans:
-            return block.slice(above)
-        mended = pa.table([pa.array(cells, pa.string()) for cells in zip(*loans.values(), strict=True)], self._columns)
-        return pa.concat_tables([block.slice(above), mended]).take(np.argsort([*numbers[above:], *loans]))
+            return Rows(block, numbers)
+        mended = pa.table([pa.array(cells, pa.string()) for cells in zip(*loans.values(), strict=True)], layout.columns)
+        numbers = np.concatenate([numbers, list(loans)])
+        return Rows(pa.concat_tables([block, mended]).take(np.argsort(numbers)), np.sort(numbers))
+
+    def _check_quotes(self, number: int, cells: list[str]) -> None:
+        if swallows_rows(cells, self._layout.separator, len(self._layout.columns), spaced=self._layout.spaced):
+            raise stray_quote(self._place(number))
+
+    def _misfit(self, number: int, cells: int) -> WoeflowError:
+        return WoeflowError(
+            f"{self._place(number)}, has {cells} cells where the table has {len(self._layout.columns)} columns. "
+            f"Mend that row, or set data.separator if {self._layout.separator!r} is not the separator."
+        )
 
     def _loan(self, number: int, text: str, closing: bool) -> list[str] | None:
+        """The cells of a row that may be a loan, at the table's width."""
         if len(text) > MAX_CELL_BYTES and text.count('"') % 2:
-            raise cell_too_long(f"{self._file}, row {number:,},")
-        cells, width = next(split_rows(text, self._separator), []), len(self._columns)
+            raise cell_too_long(f"{self._place(number)},")
+        cells, width = next(split_rows(text, self._layout.separator), []), len(self._layout.columns)
+        if '"' in text:
+            self._check_quotes(number, cells)
+        fitted = cells[:width] + [""] * (width - len(cells))
         if is_filler(cells):
+            if self._layout.keeps_blank_rows and len(cells) > 1 and text.strip():
+                return fitted
             self._dropped[code("empty row")] += 1
-        elif len(cells) >= width and not "".join(cells[width:]).strip():
-            return cells[:width]
-        elif is_total(cells):
-            self._dropped[code("totals row")] += 1
-        elif text.startswith("#") or (closing and len(cells) == 1 and width > 2 and " " in text.strip()):
+            return None
+        if len(cells) >= width and not "".join(cells[width:]).strip():
+            return fitted
+        label, *rest = (cell for cell in cells if cell.strip())
+        if says_note(label) and not any(map(is_figure, rest)) and (2 * len(cells) <= width or label[0] == "#"):
             self._dropped[code("note")] += 1
-        else:
-            raise WoeflowError(
-                f"{self._file}, row {number:,}, has {len(cells)} cells where the table has {width} columns. "
-                f"Mend that row, or set data.separator if {self._separator!r} is not the separator."
-            )
-        return None
+            return None
+        # These are judged later, against the rows above them.
+        if says_total(label) and len(cells) < width and not has_words(rest):
+            return fitted
+        if closing and is_sentence(label) and 2 * len(cells) <= width and not any(map(is_figure, rest)):
+            return [text.strip(), *[""] * (width - 1)]
+        raise self._misfit(number, len(cells))

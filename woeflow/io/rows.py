@@ -2,32 +2,36 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from woeflow._utils.messages import code
-from woeflow.dataset.columns import Mask
+from woeflow.dataset.columns import Ints, Mask
+from woeflow.io.known import Known
+from woeflow.io.labelled_rows import NOTE, TOTAL, LabelledRows
 from woeflow.io.limits import MAX_CELL_BYTES, cell_too_long
 
-_TOTAL = re.compile(
-    r"((grand |sub)?totals?|sum|summe|gesamt(summe)?|totale?|totaal|total général"
-    r"|итого|всего|合计|总计|合計|總計|小计)[:：]?",
-    re.IGNORECASE,
-)
-_FILLER = r"^[\s\x1a]*$|^[-=_]{3,}$"
+_RULE = r"^[-=_]{3,}$"
+_FILLER = rf"^[\s\x1a]*$|{_RULE}"
+_FEWEST_CLOSING_ROWS = 1_000
+
+
+class Rows(NamedTuple):
+    table: pa.Table
+    numbers: Ints
+    """Each row's number in the file."""
+
+
+def stacked_rows(parts: Sequence[Rows]) -> Rows:
+    return Rows(pa.concat_tables([part.table for part in parts]), np.concatenate([part.numbers for part in parts]))
 
 
 def is_filler(cells: Sequence[str]) -> bool:
     return all(re.search(_FILLER, cell) for cell in cells)
-
-
-def is_total(cells: Sequence[str]) -> bool:
-    """Whether the row's first word, before any figure, says that it is a total."""
-    first = next((cell.strip() for cell in cells if cell.strip()), "")
-    return bool(_TOTAL.fullmatch(first))
 
 
 def check_cells(file: str, table: pa.Table) -> None:
@@ -36,56 +40,65 @@ def check_cells(file: str, table: pa.Table) -> None:
             raise cell_too_long(f"{file}, column '{name}',")
 
 
-def _rows_where_all(table: pa.Table, tests: Iterable[object]) -> Mask:
-    """The rows whose cells all pass; `tests` is lazy, and most tables stop at the first column."""
-    passing = np.ones(len(table), bool)
-    for test in tests:
-        passing &= np.asarray(test)
-        if not passing.any():
+def _matches(cells: pa.ChunkedArray, pattern: str, *, if_null: bool) -> Mask:
+    if not pa.types.is_string(cells.type):
+        return np.asarray(cells.is_null()) & if_null
+    return np.asarray(pc.fill_null(pc.match_substring_regex(cells, pattern, ignore_case=True), if_null))
+
+
+def _empty_and_labelled(table: pa.Table) -> tuple[Ints, Ints]:
+    """The rows with no filled cell, and those whose first may be a label. Most are settled by the first column."""
+    empty, labelled = np.arange(len(table)), [np.arange(0)]
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if not len(empty):
             break
-    return passing
+        cells = column if len(empty) == len(column) else column.take(empty)
+        heading = r"[\s_]*".join(map(re.escape, re.split(r"[\s_]+", name[:100])))
+        odd = np.flatnonzero(_matches(cells, rf'^[\s\x{{feff}}"]*({TOTAL}|{NOTE}|{heading})|{_FILLER}', if_null=True))
+        blank = _matches(cells.take(odd), _FILLER, if_null=True)
+        labelled.append(empty[odd[~blank]])
+        empty = empty[odd[blank]]
+    return empty, np.sort(np.concatenate(labelled))
 
 
-def _is_empty(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    if pa.types.is_string(column.type):
-        return pc.fill_null(pc.match_substring_regex(column, _FILLER), True)
-    return pc.is_null(column)
+def _loans(rows: Rows, known: Known, place: Callable[[int], str], dropped: Counter[str], *, last: bool) -> pa.Table:
+    table = rows.table
+    empty, labelled = _empty_and_labelled(table)
+    filled = np.ones(len(table), bool)
+    filled[empty] = False
+    kept = filled.copy()
+    if known.keeps_blank_rows and len(empty):
+        ruled = np.all([_matches(cells, _RULE, if_null=False) for cells in table.take(empty).columns], axis=0)
+        kept[empty[~ruled]] = True
+    dropped[code("empty row")] += int((~kept).sum())
 
-
-def _repeats_header(column: pa.ChunkedArray, name: str) -> object:
-    if not pa.types.is_string(column.type):
-        return False
-    return pc.fill_null(pc.is_in(pc.utf8_trim_whitespace(column), pa.array([name, ""])), True)
-
-
-def without_clutter(file: str, tables: Iterable[pa.Table], dropped: Counter[str]) -> Iterator[pa.Table]:
-    """The tables less empty rows, repeated headers and a closing totals row, which `dropped` counts."""
-    held: pa.Table | None = None
-    for table in tables:
-        check_cells(file, table)
-        empty = _rows_where_all(table, map(_is_empty, table.columns))
-        headers = _rows_where_all(table, map(_repeats_header, table.columns, table.column_names)) & ~empty
-        dropped.update({code("empty row"): int(empty.sum()), code("repeated header"): int(headers.sum())})
-        if (empty | headers).any():
-            table = table.filter(~(empty | headers))
-        if len(table):
-            if held is not None:
-                yield held
-            held = table
-    if held is not None:
-        while len(held) > 1 and (reason := _closing_line(held)):
+    judge = LabelledRows(table, known, lambda at: place(int(rows.numbers[at])))
+    end = len(table)
+    while last and end:
+        end -= 1
+        if filled[end]:
+            if not (reason := judge.reason_to_drop(end, closing=True)):
+                break
             dropped[reason] += 1
-            held = held.slice(0, len(held) - 1)
-        yield held
+            kept[end] = False
+    for at in labelled[labelled < end].tolist():
+        if reason := judge.reason_to_drop(at, closing=False):
+            dropped[reason] += 1
+            kept[at] = False
+    return table if kept.all() else table.filter(kept)
 
 
-def _closing_line(table: pa.Table) -> str | None:
-    """What the last row is, if it is no loan. Its word must be in that row alone, and so be no category."""
-    filled = [(column, cell) for column in table.columns if (cell := column[-1].as_py()) not in (None, "")]
-    column, word = next((each for each in filled if isinstance(each[1], str) and not each[1][:1].isdigit()), (None, ""))
-    if not word or pc.sum(pc.equal(column, word)).as_py() > 1:
-        return None
-    if is_total([word]):
-        return code("totals row")
-    is_sentence = word.count(" ") > 2 or ":" in word or "：" in word
-    return code("note") if len(filled) == 1 and table.num_columns > 2 and is_sentence else None
+def without_clutter(
+    file: str, parts: Iterable[Rows], known: Known, place: Callable[[int], str], dropped: Counter[str]
+) -> Iterator[pa.Table]:
+    """The tables less the rows that are no loans, which `dropped` counts. `place` words a row's number."""
+    held: Rows | None = None
+    for part in parts:
+        check_cells(file, part.table)
+        if held is not None and len(part.table) < _FEWEST_CLOSING_ROWS:  # A total is judged by the rows above it.
+            part = stacked_rows([held, part])
+        elif held is not None and len(table := _loans(held, known, place, dropped, last=False)):
+            yield table
+        held = part
+    if held is not None and len(table := _loans(held, known, place, dropped, last=True)):
+        yield table

@@ -11,12 +11,19 @@ import pyarrow as pa
 from woeflow._utils.console import progress
 from woeflow._utils.errors import WoeflowError
 from woeflow.dataset.cells import Cells, as_text
+from woeflow.io.encoding import SAVE_HELP
 from woeflow.io.parquet import ParquetFiles
 from woeflow.io.settings import ReadSettings, Trained
-from woeflow.io.text_file import UNICODE, TextFile
+from woeflow.io.text_file import TextFile
 from woeflow.io.workbook import Workbook
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+_NOT_READ = {
+    *(".arff", ".json", ".jsonl", ".ndjson", ".xml", ".html", ".pdf", ".doc", ".docx", ".numbers"),
+    *(".sav", ".zsav", ".dta", ".sas7bdat", ".xpt", ".rda", ".rdata", ".rds", ".fst", ".mat"),
+    *(".feather", ".arrow", ".ipc", ".orc", ".avro", ".pkl", ".pickle", ".joblib", ".npy", ".npz", ".h5", ".hdf5"),
+    *(".sqlite", ".sqlite3", ".db", ".duckdb", ".mdb", ".accdb", ".dbf"),
+}
 
 
 class Source(Protocol):
@@ -24,6 +31,8 @@ class Source(Protocol):
     columns: list[str]
     dropped: Counter[str]
     """Lines that were no rows of the table, by reason; complete once the batches have been read."""
+    percent_columns: set[str]
+    """The columns of a workbook whose numbers are shown as percentages, so that 0.135 stands for 13.5%."""
 
     @property
     def encoding(self) -> str | None: ...
@@ -48,13 +57,12 @@ def open_table(
         raise WoeflowError(f"{path} does not exist. Correct the path; if DVC tracks the file, run `dvc pull`.")
     suffix = path.suffix.lower()
     if path.is_dir() or suffix in (".parquet", ".pq"):
-        return ParquetFiles(path)
+        return ParquetFiles(path, trained)
     if suffix in _WORKBOOKS:
-        return Workbook(path, settings, expected)
-    if suffix in (".arff", ".json", ".jsonl", ".sav", ".dta", ".sas7bdat", ".pdf"):
-        raise WoeflowError(f"{path}: {suffix} files are not read. Save the table as CSV, Excel or Parquet.")
-    encoding = trained and trained.origin.encoding
-    return TextFile(path, settings, expected, [*UNICODE, encoding] if encoding else None)
+        return Workbook(path, settings, expected, trained)
+    if suffix in _NOT_READ:
+        raise WoeflowError(f"{path}: {suffix} files are not read. {SAVE_HELP}")
+    return TextFile(path, settings, expected, trained)
 
 
 def joined(arrays: list[Cells]) -> pa.ChunkedArray:

@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -16,25 +16,24 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as pa_csv
-from charset_normalizer import from_bytes
 
 from woeflow._utils.errors import WoeflowError
-from woeflow.io.header import column_names, find_header
+from woeflow._utils.messages import code
+from woeflow.io.encoding import ENCODING_HELP, detect_encoding, refuse_binary
+from woeflow.io.header import column_names, find_header, most_names
+from woeflow.io.known import known_columns
 from woeflow.io.limits import cell_too_long, check_unpacked
-from woeflow.io.odd_rows import OddRows, split_rows
-from woeflow.io.rows import is_filler, without_clutter
-from woeflow.io.settings import ReadSettings
+from woeflow.io.odd_rows import Layout, OddRows, split_rows
+from woeflow.io.quotes import stray_quote, swallows_rows
+from woeflow.io.rows import Rows, is_filler, stacked_rows, without_clutter
+from woeflow.io.settings import ReadSettings, Trained
+from woeflow.io.units import refuse_units
 
-UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-# What spreadsheets and lending systems write. Among all known encodings, short files match oddities.
-_USUAL_ENCODINGS = [*UNICODE, "cp1252", "gb18030", "big5", "cp932", "cp949", "cp1251"]
 _SEPARATORS = "\t;|, "
 _HEAD_BYTES = 2**21
 _HEAD_ROWS = 200
-_MOST_MESS = 3.0
 _BLOCK_BYTES = 2**21
 _BATCH_BYTES = 2**25
-_ENCODING_HELP = "Set data.encoding (--encoding) to the file's encoding, or save it as UTF-8."
 
 
 class _Unpacked(io.RawIOBase):
@@ -74,7 +73,11 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _split(text: str, separator: str) -> list[list[str]]:
-    return list(islice(split_rows(text, separator), _HEAD_ROWS))
+    """The first rows, up to any cell that is too long, which is reported when the table is read."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(islice(split_rows(text, separator), _HEAD_ROWS))
+    return rows
 
 
 def _usual_width(rows: list[list[str]]) -> tuple[int, float]:
@@ -86,100 +89,131 @@ def _usual_width(rows: list[list[str]]) -> tuple[int, float]:
     return width, widths[width] / widths.total()
 
 
-def _likeliest_separator(text: str) -> str:
-    def merit(separator: str) -> tuple[bool, float]:
-        width, share = _usual_width(_split(text, separator))
-        return width > 1 and share > 0.3 and separator != " ", share if width > 1 and share > 0.3 else 0
+def _likeliest_separator(text: str, expected: Collection[str]) -> str:
+    """The one that gives a header with the `expected` names, which no cell can sway; else the most even rows."""
+    # Quotes in the rows below could hide the separator, and those around the names are of no account.
+    lines = text[: _HEAD_BYTES // 4].replace('"', "").splitlines()[:20] or [""]
 
-    best = max(_SEPARATORS, key=merit)
-    return best if merit(best)[1] else ","
+    def merit(separator: str) -> tuple[int, bool, float]:
+        names = most_names([line.split(separator) for line in lines], range(len(lines)), expected)[1]
+        width, share = _usual_width(_split(text, separator))
+        even = width > 1 and share > 0.3
+        return names if names > 1 else 0, even and separator != " ", share if even else 0
+
+    merits = {separator: merit(separator) for separator in _SEPARATORS}
+    best = max(merits, key=merits.__getitem__)
+    return best if any(merits[best]) else ","
 
 
 class TextFile:
-    def __init__(
-        self, path: Path, settings: ReadSettings, expected: Collection[str], encodings: list[str] | None
-    ) -> None:
+    def __init__(self, path: Path, settings: ReadSettings, expected: Collection[str], trained: Trained | None) -> None:
         self.path = path
         self.dropped: Counter[str] = Counter()
+        self.percent_columns: set[str] = set()
         with _opened(path) as stream:
             head = stream.read(_HEAD_BYTES)
+        if not settings.encoding or not settings.encoding.startswith(("utf-16", "utf-32")):
+            refuse_binary(path, head)
+        with _opened(path) as stream:
+            trained_on = trained.origin.encoding if trained else None
+            self.encoding = settings.encoding or detect_encoding(path, head, stream, trained_on)
         whole = len(head) < _HEAD_BYTES
-        self.encoding = settings.encoding or self._detect(head, whole, encodings or _USUAL_ENCODINGS)
         with self._plain_faults():
             text = codecs.getincrementaldecoder(self.encoding)().decode(head, whole).lstrip("\ufeff")
-            self.separator = settings.separator or _likeliest_separator(text)
-            rows = _split(text, self.separator)
-        if not whole and len(rows) < _HEAD_ROWS:
+        self.separator = settings.separator or _likeliest_separator(text, expected)
+        rows = _split(text, self.separator)
+        if text and not rows:
+            raise cell_too_long(f"{path}, row 1,")
+        if not whole and len(rows) < _HEAD_ROWS and sum(len(cell) + 1 for row in rows for cell in row) > len(text) / 2:
             rows.pop()  # It was cut short.
             if not rows:
                 raise WoeflowError(
                     f"{path} has a first line of over {_HEAD_BYTES:,} bytes, the limit. Export fewer columns."
                 )
+        sample = text[:10_000]
+        spaced = self.separator == " " or 10 * sample.count(f"{self.separator} ") > 9 * sample.count(self.separator)
+        self._check_quotes(rows, spaced)
         header = find_header(str(path), rows, expected, settings.header_row)
-        names = rows[header] if header >= 0 else []
-        while names and not names[-1].strip():
-            names.pop()
-        width = max(_usual_width(rows[header + 1 :])[0], len(names))
-        self.columns = column_names(str(path), names, width)
-        self._rows_above_data = header + 1
+        usual = _usual_width(rows[header.at + 1 :])[0]
+        named = max((at for at, cell in enumerate(header.cells, 1) if cell.strip()), default=0)
+        width = max(named, min(usual, len(header.cells))) if header.at >= 0 else usual
+        self.columns = column_names(str(path), header.cells, width, certain=header.certain)
+        self._cells_per_line = max(usual, width)
+        self._known = known_columns(self.columns, settings, trained)
+        refuse_units(str(path), rows, header, self.columns, self._known)
+        if titles := sum(not is_filler(row) for row in rows[: max(header.at, 0)]):
+            self.dropped[code("line above the header")] = titles
+        # Arrow gives an empty line as a row of empty cells, so where those are kept it must skip the lines.
+        self._skips_empty_lines = self._known.keeps_blank_rows and width > 1
+        above = sum(bool(row) or not self._skips_empty_lines for row in rows[: header.at + 1])
+        self._layout = Layout(self.columns, self.separator, spaced, above, self._known.keeps_blank_rows)
         self._spaces_before_quotes = f'{self.separator} "' in text
 
-    def _detect(self, head: bytes, whole: bool, encodings: list[str]) -> str:
-        # A cut at a line's end splits no character; in UTF-16 the even cut already made does not either.
-        sample = head if whole or b"\0" in head[:100] else head.rpartition(b"\n")[0] or head
-        matches = from_bytes(sample, cp_isolation=encodings, preemptive_behaviour=False, threshold=_MOST_MESS)
-        found = [name for match in matches for name in match.could_be_from_charset]
-        if not found:
-            raise WoeflowError(f"{self.path} is not text in an encoding that was expected. {_ENCODING_HELP}")
-        # Tables look messy in any encoding, but other text is hardly ever valid UTF-8 by accident.
-        return codecs.lookup("utf_8" if "utf_8" in found else found[0]).name
+    def _check_quotes(self, rows: list[list[str]], spaced: bool) -> None:
+        """A stray quote in or above the header would make column names of borrowers' cells."""
+        width = _usual_width(rows)[0]
+        for number, row in enumerate(rows, 1):
+            if swallows_rows(row, self.separator, max(width, len(row), 2), spaced=spaced):
+                raise stray_quote(f"{self.path}, row {number:,}")
+
+    def _place(self, number: int) -> str:
+        """Where the row is that Arrow counts as `number`."""
+        if self._skips_empty_lines:
+            with _opened(self.path) as stream, suppress(csv.Error):
+                lines = io.TextIOWrapper(stream, self.encoding, errors="replace", newline="")
+                for counted, row in enumerate(csv.reader(lines, delimiter=self.separator), 1):
+                    number += not row
+                    if counted == number:
+                        break
+        return f"{self.path}, row {number:,}"
 
     @contextmanager
-    def _plain_faults(self) -> Iterator[None]:
+    def _plain_faults(self, odd_rows: OddRows | None = None) -> Iterator[None]:
         """The libraries' own messages quote the borrower's row, so they are not passed on."""
         try:
             yield
         except (UnicodeError, pa.ArrowInvalid, csv.Error) as error:
             if isinstance(error, UnicodeError) or "UTF8" in str(error):
-                raise WoeflowError(f"{self.path} is not {self.encoding} text throughout. {_ENCODING_HELP}") from None
-            raise cell_too_long(str(self.path)) from None
+                raise WoeflowError(f"{self.path} is not {self.encoding} text throughout. {ENCODING_HELP}") from None
+            raise cell_too_long(f"{self._place(odd_rows.rows_passed + 1 if odd_rows else 1)} or soon after,") from None
 
     def batches(self) -> Iterator[pa.Table]:
-        return without_clutter(str(self.path), self._tables(), self.dropped)
+        return without_clutter(str(self.path), self._rows(), self._known, self._place, self.dropped)
 
-    def _tables(self) -> Iterator[pa.Table]:
-        odd_rows = OddRows(str(self.path), self.columns, self.separator, self._rows_above_data, self.dropped)
-        with _opened(self.path) as stream, self._plain_faults():
+    def _rows(self) -> Iterator[Rows]:
+        odd_rows = OddRows(self._layout, self._place, self.dropped)
+        places = [str(at) for at in range(self._cells_per_line)]
+        with _opened(self.path) as stream, self._plain_faults(odd_rows):
             reader = pa_csv.open_csv(
                 stream,
                 pa_csv.ReadOptions(
                     encoding=self.encoding,
-                    column_names=self.columns,
-                    block_size=max(_BLOCK_BYTES, 2_000 * len(self.columns)),
+                    column_names=places,
+                    block_size=max(_BLOCK_BYTES, 2_000 * len(places)),
                     use_threads=False,  # Only then are odd rows numbered.
                 ),
                 pa_csv.ParseOptions(
                     delimiter=self.separator,
                     newlines_in_values=True,
-                    ignore_empty_lines=False,
+                    ignore_empty_lines=self._skips_empty_lines,
                     invalid_row_handler=odd_rows.note,
                 ),
-                pa_csv.ConvertOptions(column_types=dict.fromkeys(self.columns, pa.string())),
+                pa_csv.ConvertOptions(column_types=dict.fromkeys(places, pa.string())),
             )
-            blocks: list[pa.Table] = []
+            blocks: list[Rows] = []
             size = 0
             for block in reader:
                 blocks.append(odd_rows.mend(self._unquoted(pa.Table.from_batches([block]))))
                 size += block.nbytes
-                if size > max(_BATCH_BYTES, 100_000 * len(self.columns)):
-                    yield pa.concat_tables(blocks)
+                if size > max(_BATCH_BYTES, 100_000 * len(places)):
+                    yield stacked_rows(blocks)
                     blocks, size = [], 0
-            yield pa.concat_tables([*blocks, odd_rows.mend(reader.schema.empty_table(), closing=True)])
+            yield stacked_rows([*blocks, odd_rows.mend(reader.schema.empty_table(), closing=True)])
 
     def _unquoted(self, block: pa.Table) -> pa.Table:
         """Arrow keeps the quotes of a cell that starts with a space."""
         if not self._spaces_before_quotes:
             return block
         return pa.table(
-            [pc.replace_substring_regex(cells, r'^ +"(.*)"$', r"\1") for cells in block.columns], self.columns
+            [pc.replace_substring_regex(cells, r'^ +"(.*)"$', r"\1") for cells in block.columns], block.column_names
         )

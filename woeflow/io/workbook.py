@@ -1,76 +1,106 @@
-"""One sheet of an Excel workbook."""
+"""One sheet of a workbook, with its cells as the person who saved it saw them."""
 
-import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook
 
-from woeflow._utils.errors import WoeflowError, listing
-from woeflow.dataset.columns import label_of, loose_name
+from woeflow._utils.errors import WoeflowError
+from woeflow._utils.messages import code
+from woeflow.dataset.columns import label_of
 from woeflow.io.header import column_names, find_header
-from woeflow.io.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_unpacked
-from woeflow.io.rows import without_clutter
-from woeflow.io.settings import ReadSettings
+from woeflow.io.known import known_columns
+from woeflow.io.rows import Rows, is_filler, without_clutter
+from woeflow.io.settings import ReadSettings, Trained
+from woeflow.io.sheets import cell_text, load_sheet
+from woeflow.io.units import refuse_units
 
 _HEAD_ROWS = 200
+_NUMBERS = (float, int)
+_UNKNOWN_SCALE = "#SCALE?"
 
 
-def _check_size(path: Path) -> None:
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        check_unpacked(str(path), path.stat().st_size, unpacked)
-        if unpacked > MAX_WORKBOOK_BYTES:
-            raise WoeflowError(f"{path} unpacks to over {MAX_WORKBOOK_BYTES >> 30} GiB, the limit. Save it as CSV.")
+def _array(cells: Sequence[Any], decimal: str) -> pa.Array:
+    """Numbers if all cells are; else text, with the numbers spelt as the column will be read."""
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds <= set(_NUMBERS):
+        return pa.array(cells, pa.float64())
+    if kinds != {str}:
+        cells = [label_of(cell).replace(".", decimal) if type(cell) in _NUMBERS else cell_text(cell) for cell in cells]
+    return pa.array(cells, pa.string()).fill_null("")
 
 
-def _sheet_rows(path: Path, name: str | None, expected: Collection[str]) -> list[list[Any]]:
-    """The rows of the named sheet, or else of the first sheet with the most `expected` names."""
-    wanted = {loose_name(each) for each in expected}
-    best, most = None, -1
-    with CalamineWorkbook.from_path(path) as book:
-        if name is not None and name not in book.sheet_names:
-            raise WoeflowError(f"{path} has no sheet '{name}'. Set data.sheet to one of: {listing(book.sheet_names)}.")
-        for sheet in map(book.get_sheet_by_name, book.sheet_names if name is None else [name]):
-            if sheet.height * sheet.width > MAX_SHEET_CELLS:
-                raise WoeflowError(f"{path} has over {MAX_SHEET_CELLS:,} cells in a sheet, the limit. Save it as CSV.")
-            found = len(wanted & {loose_name(cell) for row in sheet.to_python(nrows=30) for cell in row})
-            if sheet.height and found > most:
-                best, most = sheet, found
-            if most == len(wanted):
-                break
-    return best.to_python(skip_empty_area=False) if best else []
-
-
-def _array(cells: Sequence[Any]) -> pa.Array:
-    numbers = [None if cell == "" else cell for cell in cells]
-    if set(map(type, numbers)) <= {float, int, type(None)}:
-        return pa.array(numbers, pa.float64())
-    return pa.array([cell if isinstance(cell, str) else label_of(cell) for cell in cells], pa.string())
+def _with_percent_signs(cells: Sequence[Any], rows: list[int], decimal: str) -> list[Any]:
+    shown = list(cells)
+    for row in rows:
+        shown[row] = f"{100 * cells[row]:.15g}%".replace(".", decimal)  # A spreadsheet keeps 15 digits.
+    return shown
 
 
 class Workbook:
-    def __init__(self, path: Path, settings: ReadSettings, expected: Collection[str]) -> None:
+    def __init__(self, path: Path, settings: ReadSettings, expected: Collection[str], trained: Trained | None) -> None:
         self.path = path
         self.encoding: str | None = None
         self.separator: str | None = None
         self.dropped: Counter[str] = Counter()
-        try:
-            _check_size(path)
-            rows = _sheet_rows(path, settings.sheet, expected)
-        except (CalamineError, zipfile.BadZipFile):
-            raise WoeflowError(
-                f"{path} is damaged, has a password or is not a workbook. Save it again, or as CSV."
-            ) from None
-        head = [list(map(label_of, row)) for row in rows[:_HEAD_ROWS]]
+        self._sheet, rows, marks = load_sheet(path, settings.sheet, expected)
+        head = [list(map(cell_text, row)) for row in rows[:_HEAD_ROWS]]
         header = find_header(str(path), head, expected, settings.header_row)
-        self.columns = column_names(str(path), head[header] if header >= 0 else [], len(rows[0]) if rows else 0)
-        self._rows = rows[header + 1 :]
+        self.columns = column_names(str(path), header.cells, len(rows[0]), certain=header.certain)
+        self._known = known_columns(self.columns, settings, trained)
+        refuse_units(str(path), head, header, self.columns, self._known)
+        if titles := sum(not is_filler(row) for row in head[: max(header.at, 0)]):
+            self.dropped[code("line above the header")] = titles
+        self._decimal, self._first, self._shows_formats = settings.decimal, header.at + 1, marks is not None
+        self._rows = rows[self._first :]
+        self._percent_rows = {
+            self.columns[column]: [
+                row - self._first
+                for row in formatted
+                if self._first <= row < len(rows) and type(rows[row][column]) in _NUMBERS
+            ]
+            for column, formatted in (marks.percent_rows if marks else {}).items()
+            if column < len(self.columns)
+        }
+        self.percent_columns = {
+            name
+            for name, formatted in self._percent_rows.items()
+            for column in [self.columns.index(name)]
+            if 2 * len(formatted) > sum(type(row[column]) in _NUMBERS for row in self._rows)
+        }
 
     def batches(self) -> Iterator[pa.Table]:
-        tables = [pa.table(list(map(_array, zip(*self._rows, strict=True))), self.columns)] if self._rows else []
-        return without_clutter(str(self.path), tables, self.dropped)
+        if not self._rows:
+            return iter(())
+        table = pa.table(list(map(self._column, self.columns, zip(*self._rows, strict=True))), self.columns)
+        rows = Rows(table, np.arange(len(table)) + self._first + 1)
+        return without_clutter(str(self.path), [rows], self._known, self._place, self.dropped)
+
+    def _place(self, number: int) -> str:
+        return f"{self.path}, sheet '{self._sheet}', row {number:,}"
+
+    def _column(self, name: str, cells: Sequence[Any]) -> pa.Array:
+        if not self._known.scoring:
+            return _array(cells, self._decimal or ".")
+        feature = self._known.features.get(name)
+        if feature is None or feature.kind != "number":  # A category is named alike in a column of numbers only.
+            return _array(cells, ".")
+        decimal = self._decimal or feature.decimal
+        if self._percent_rows.get(name):
+            cells = _with_percent_signs(cells, self._percent_rows[name], decimal)
+        elif not self._shows_formats and feature.percent == "whole":
+            cells = self._without_fractions(name, cells)
+        return _array(cells, decimal)
+
+    def _without_fractions(self, name: str, cells: Sequence[Any]) -> list[Any]:
+        """Where training held 13.5, a stored 0.135 may be shown as 13.5%. Without the format it is unreadable."""
+        numbers = [abs(cell) for cell in cells if type(cell) in _NUMBERS and cell]
+        if 2 * sum(number < 1 for number in numbers) > len(numbers):
+            raise WoeflowError(
+                f"{self.path}, column '{name}', may hold percentages, which cannot be told from fractions in "
+                f"{self.path.suffix} files. Save it as .xlsx or CSV."
+            )
+        return [_UNKNOWN_SCALE if type(cell) in _NUMBERS and 0 < abs(cell) < 1 else cell for cell in cells]
