@@ -54,6 +54,12 @@ def test_a_stray_quote_is_refused_by_its_row(tmp_path, opened, edits, row):
     assert "Acme" not in str(refusal.value)
 
 
+def test_a_quote_that_is_never_closed_is_refused_whatever_it_takes_in(tmp_path):
+    with pytest.raises(WoeflowError, match="row 6, opens a quote"):
+        cells_of(to_score(save_text(tmp_path, HEADER, *ROWS, 'L5,Acme,1,2,3%,"car', "L6,Bolt")))
+    assert cells_of(to_score(save_text(tmp_path, HEADER, 'L5,Acme,1,2,3%,"car\nboat"')))["purpose"] == ["car\nboat"]
+
+
 @pytest.mark.parametrize("closed", [501, 3_000, 150_000, None])
 def test_a_stray_quote_far_down_is_refused_by_its_row(tmp_path, closed):
     lines = [f"L{row}," + '"' * (row in (500, closed)) + "Acme,90000,60,5%,home" for row in range(2, 200_000)]
@@ -79,6 +85,7 @@ def test_a_quoted_cell_may_have_several_lines(tmp_path, cell):
         [HEADER, *ROWS, "L5,Total,,,,"],
         [HEADER, *ROWS, "#5,Acme,41000,33,8%,car"],
         [HEADER, *ROWS, "#5,,,,,"],
+        [HEADER, *ROWS, "# A5,,41000,,,"],
         [HEADER, *ROWS, "APP:5,,,,,"],
         [HEADER, *ROWS, ",,,,,to buy a new car"],
         [HEADER, *ROWS, ",Total,41000,33,8%,car"],
@@ -99,6 +106,7 @@ def test_a_last_row_that_could_be_an_applicant_is_one(tmp_path, kind, lines):
         [",Total,160000,160,,"],
         ["Grand total:,,160000,40,37%,", "Average,,40000,40,,"],
         ["Total (4 loans),,160000,,,", "", "Source: the lending system"],
+        [",,160000,160,,"],
         ["All figures are in euros"],
         ["# made on Monday, by the branch"],
         ["(4 rows affected)"],
@@ -116,7 +124,18 @@ def test_a_subtotal_between_rows_is_not_scored(tmp_path, kind):
     assert cells_of(to_score(path))["loan_id"] == ["L1", "L2", "L3", "L4"]
 
 
-@pytest.mark.parametrize("last", ["Total,41000,,,", "Bank of the North,,,,", "#5,41000", "# 5,41000", "Total,41000"])
+@pytest.mark.parametrize(
+    "last",
+    [
+        "Total,41000,,,",
+        "Bank of the North,,,,",
+        "#5,41000",
+        "# 5,41000",
+        ",160000,,,",
+        "Razem,160000,160,,",
+        "Total,41000",
+    ],
+)
 def test_a_row_that_could_be_either_is_refused_by_its_number(tmp_path, last):
     header, *rows = without_id(HEADER, *ROWS)
     with pytest.raises(WoeflowError, match=r"loans\.csv, row 8,") as refusal:
@@ -169,6 +188,11 @@ def test_a_row_of_units_is_refused_by_name(tmp_path, kind, units):
     for opened in (to_score, lambda path: to_train(path, "age")):
         with pytest.raises(WoeflowError, match="row of units, in row 2"):
             opened(path)
+
+
+def test_a_row_of_dashes_for_units_is_no_applicant(tmp_path):
+    with pytest.raises(WoeflowError, match="row of units"):
+        to_score(save_text(tmp_path, HEADER, ",,-,-,,", *ROWS))
 
 
 @pytest.mark.parametrize("cut", [lambda *lines: lines, without_id])

@@ -26,6 +26,7 @@ PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _NAME_LETTERS = 50
 _LONGEST_RUN_SECONDS = 7 * 24 * 3600
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_own_runs: set[str] = set()
 
 
 def remove(path: Path) -> None:
@@ -35,7 +36,9 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def _is_running(process: int) -> bool:
+def _is_running(process: int, run: str) -> bool:
+    if process == os.getpid():  # A restarted container gives out the same process numbers again.
+        return run in _own_runs
     try:
         if os.name == "posix":  # On Windows any signal ends the process.
             os.kill(process, 0)
@@ -49,9 +52,9 @@ def _is_running(process: int) -> bool:
 def _remove_leftovers(folder: Path, prefix: str, host: str) -> None:
     """Remove the scratch of killed runs. Whether another machine's still runs can only be told by its age."""
     for leftover in folder.glob(f"{glob.escape(prefix)}*partial"):
-        if run := re.fullmatch(r"(?:(\w{8})-(\d{1,9})-[\w-]+\.)?partial", leftover.name.removeprefix(prefix)):
+        if run := re.fullmatch(r"(?:(\w{8})-(\d{1,9})-(\w+)[\w-]*\.)?partial", leftover.name.removeprefix(prefix)):
             with suppress(OSError):
-                ended = not run[1] or (run[1] == host and not _is_running(int(run[2])))
+                ended = not run[1] or (run[1] == host and not _is_running(int(run[2]), run[3]))
                 if ended or time.time() - leftover.stat().st_mtime > _LONGEST_RUN_SECONDS:
                     remove(leftover)
 
@@ -60,11 +63,13 @@ def _remove_leftovers(folder: Path, prefix: str, host: str) -> None:
 def replacing(path: Path, *, folder: bool = False) -> Iterator[Path]:
     """Yield a scratch path of this run's own, which takes the place and mode of `path` once the block has succeeded."""
     prefix, host = f".{path.name[:_NAME_LETTERS]}.", f"{zlib.crc32(platform.node().encode()):08x}"
-    scratch = path.with_name(f"{prefix}{host}-{os.getpid()}-{secrets.token_hex(4)}.partial")
+    run = secrets.token_hex(4)
+    scratch = path.with_name(f"{prefix}{host}-{os.getpid()}-{run}.partial")
     replaced = scratch.with_name(f"{scratch.stem}-old.partial")
     path.parent.mkdir(parents=True, exist_ok=True)
     _remove_leftovers(path.parent, prefix, host)
     mode = stat.S_IMODE(path.stat().st_mode) if (path.is_dir() if folder else path.is_file()) else None
+    _own_runs.add(run)
     try:
         # Others may read no more of the scratch than of what it replaces.
         if folder:
@@ -85,6 +90,7 @@ def replacing(path: Path, *, folder: bool = False) -> Iterator[Path]:
     finally:
         remove(scratch)
         remove(replaced)
+        _own_runs.discard(run)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -19,7 +19,7 @@ TOTAL = (
     r"|итого|всего|合计|总计|合計|總計|小计|平均值?)([:：\s(（]|$)"
 )
 NOTE = (
-    r"#+\s+[^\d\s]|#+[^\d\s]+\s|\*+\s*[^\d\s*]|\(?\d+ (rows?|records?)\b|end of (report|file|data)|page \d+ of"
+    r"#+\s+[^\d\s]+(\s|$)|#+[^\d\s]+\s|\*+\s*[^\d\s*]|\(?\d+ (rows?|records?)\b|end of (report|file|data)|page \d+ of"
     r"|(sources?|notes?|rows|records|quelle|hinweis|注|备注|说明|(数据)?来源)\s*[:：]"
     r"|(report )?(exported|generated|printed|prepared|created|extracted)( (on|by|at|from)\b|:)|confidential\b"
 )
@@ -27,6 +27,8 @@ _FIGURE = re.compile(r"\W*([A-Z]{3} ?)?\d[\d\W]*([A-Z]{3}|[eE][+-]?\d+)?")
 _FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _CODE = re.compile(r"\S*\d\S*")
 _ROWS_TO_COMPARE = 200
+_FIGURES_TO_ADD = 5
+_FEWEST_ROWS_TO_ADD = 4
 
 
 def says_total(cell: str) -> bool:
@@ -68,6 +70,13 @@ class LabelledRows:
         names_repeated = sum(loose_name(text.strip('\ufeff"')) == loose_name(name) for name, text in cells.items())
         if names_repeated == len(cells) and 2 * len(cells) > len(values):
             return code("repeated header")
+        if (
+            closing
+            and len(cells) < len(values)
+            and not says_total(next(iter(cells.values())))
+            and self._sums_up(at, cells)
+        ):
+            return code("totals row")
         column = next(iter(cells))
         label = cells.pop(column)
         if says_total(label):
@@ -93,6 +102,21 @@ class LabelledRows:
             if not self._is_margin(column, at):
                 return False
         elif self._is_margin(column, at) or (adds_up and sum(sums) > 1):
+            return True
+        raise self._doubt(at, "a totals row")
+
+    def _sums_up(self, at: int, cells: dict[str, str]) -> bool:
+        """Whether a row with no label, or with one that is not known, holds the sums of the rows above."""
+        known = self._known
+        words = [name for name, cell in cells.items() if has_words([cell])]
+        figures = [name for name, cell in cells.items() if name != known.id and is_figure(cell)][:_FIGURES_TO_ADD]
+        if at < _FEWEST_ROWS_TO_ADD or len(words) > 1 or any(_CODE.fullmatch(cells[name]) for name in words):
+            return False
+        if 2 * sum(self._is_sum(name, at) for name in figures) <= len(figures):
+            return False
+        if known.outcome:
+            return not self._recurs(known.outcome, cells.get(known.outcome))
+        if known.id and known.id not in cells and len(figures) > 1:
             return True
         raise self._doubt(at, "a totals row")
 
@@ -126,15 +150,21 @@ class LabelledRows:
     def _recurs(self, name: str, cell: str | None) -> bool:
         return cell is not None and (pc.sum(pc.equal(as_text(self._columns[name]), cell)).as_py() or 0) > 1
 
+    def _read(self, name: str, cells: pa.ChunkedArray) -> Floats:
+        feature = self._known.features.get(name)
+        return read_numbers(cells, feature.decimal if feature else ".").values
+
     def _figures(self, name: str, at: int) -> tuple[float, Floats]:
         """A row's figure, and those above it."""
         if name not in self._numbers:
-            feature = self._known.features.get(name)
-            self._numbers[name] = read_numbers(self._columns[name], feature.decimal if feature else ".").values
+            self._numbers[name] = self._read(name, self._columns[name])
         above = self._numbers[name][:at]
         return self._numbers[name][at], above[np.isfinite(above)]
 
     def _is_sum(self, name: str, at: int) -> bool:
+        near = self._read(name, self._columns[name][max(at - _ROWS_TO_COMPARE, 0) : at + 1])
+        if (near[:-1] >= near[-1]).any() and not (near < 0).any():  # Most rows are settled without reading them all.
+            return False
         figure, above = self._figures(name, at)
         return bool(np.count_nonzero(above) > 1 and np.isclose(figure, above.sum(), rtol=1e-4))
 

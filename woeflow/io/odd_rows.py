@@ -57,10 +57,11 @@ class OddRows:
         block, numbers = block.slice(above), numbers[above:]
         for at in rows_of_several_lines(block, layout.separator):
             self._check_quotes(int(numbers[at]), [column[at].as_py() for column in block.columns])
-        for beyond in block.columns[len(layout.columns) :]:  # Left by a separator at the end of each line.
-            if (at := pc.index(pc.not_equal(pc.utf8_trim_whitespace(beyond), ""), True).as_py()) >= 0:
+        for beyond in range(len(layout.columns), block.num_columns):  # Left by a separator at the end of each line.
+            if (at := pc.index(pc.not_equal(pc.utf8_trim_whitespace(block[beyond]), ""), True).as_py()) >= 0:
                 raise self._misfit(int(numbers[at]), block.num_columns)
-        block = pa.table(block.columns[: len(layout.columns)], layout.columns)
+        if block.num_columns > len(layout.columns):
+            block = block.select(layout.columns)
         loans = {
             number: cells
             for number, text in odd.items()

@@ -40,7 +40,7 @@ def rows_of_several_lines(block: pa.Table, separator: str) -> Iterator[int]:
     several = np.zeros(len(block), bool)
     for column in block.columns:
         # Searching a column's bytes at once is far quicker than searching each cell.
-        content = b"".join(chunk.buffers()[2] or b"" for chunk in column.chunks)
+        content = b"".join([chunk.buffers()[2] or b"" for chunk in column.chunks])
         if b"\n" in content or b"\r" in content:
             broken = np.asarray(pc.match_substring_regex(column, r"[\r\n]"))
             separators[broken] += pc.count_substring(column.filter(broken), separator).to_numpy()

@@ -17,6 +17,7 @@ from woeflow.io.limits import MAX_CELL_BYTES, cell_too_long
 
 _RULE = r"^[-=_]{3,}$"
 _FILLER = rf"^[\s\x1a]*$|{_RULE}"
+_START = r'^[\s\x{feff}"]*'
 _FEWEST_CLOSING_ROWS = 1_000
 
 
@@ -46,18 +47,25 @@ def _matches(cells: pa.ChunkedArray, pattern: str, *, if_null: bool) -> Mask:
     return np.asarray(pc.fill_null(pc.match_substring_regex(cells, pattern, ignore_case=True), if_null))
 
 
+def _heading(name: str) -> str:
+    """A pattern for a cell that repeats a column's name."""
+    return r"[\s_]*".join(map(re.escape, re.split(r"[\s_]+", name))) + r'[\s"]*$'
+
+
 def _empty_and_labelled(table: pa.Table) -> tuple[Ints, Ints]:
     """The rows with no filled cell, and those whose first may be a label. Most are settled by the first column."""
-    empty, labelled = np.arange(len(table)), [np.arange(0)]
-    for name, column in zip(table.column_names, table.columns, strict=True):
+    empty, labelled, names = np.arange(len(table)), [np.arange(0)], table.column_names
+    for at, column in enumerate(table.columns):
         if not len(empty):
             break
         cells = column if len(empty) == len(column) else column.take(empty)
-        heading = r"[\s_]*".join(map(re.escape, re.split(r"[\s_]+", name[:100])))
-        odd = np.flatnonzero(_matches(cells, rf'^[\s\x{{feff}}"]*({TOTAL}|{NOTE}|{heading})|{_FILLER}', if_null=True))
-        blank = _matches(cells.take(odd), _FILLER, if_null=True)
-        labelled.append(empty[odd[~blank]])
-        empty = empty[odd[blank]]
+        odd = empty[_matches(cells, f"{_START}({TOTAL}|{NOTE}|{_heading(names[at])})|{_FILLER}", if_null=True)]
+        cells, after = column.take(odd), min(at + 1, len(names) - 1)
+        blank = _matches(cells, _FILLER, if_null=True)
+        # A flag can hold its column's name in many rows, but a repeated header goes on in the next column.
+        goes_on = _matches(table[after].take(odd), f"{_START}($|{_heading(names[after])})", if_null=True)
+        labelled.append(odd[~blank & (goes_on | _matches(cells, f"{_START}({TOTAL}|{NOTE})", if_null=False))])
+        empty = odd[blank]
     return empty, np.sort(np.concatenate(labelled))
 
 

@@ -6,7 +6,7 @@ import gzip
 import io
 import zipfile
 import zlib
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -156,6 +156,14 @@ class TextFile:
             if swallows_rows(row, self.separator, max(width, len(row), 2), spaced=spaced):
                 raise stray_quote(f"{self.path}, row {number:,}")
 
+    def _check_last_quote(self, number: int, cell: str) -> None:
+        """Arrow lets the end of the file close a quote, so the last cell can hold lines of any width."""
+        if len(cell.strip().splitlines()) > 1:
+            with _opened(self.path) as stream:
+                lines = deque(io.TextIOWrapper(stream, self.encoding), _HEAD_ROWS)
+            if "".join(lines).rstrip().endswith(cell.strip().splitlines()[-1].replace('"', '""')):
+                raise stray_quote(self._place(number))
+
     def _place(self, number: int) -> str:
         """Where the row is that Arrow counts as `number`."""
         if self._skips_empty_lines:
@@ -182,14 +190,15 @@ class TextFile:
 
     def _rows(self) -> Iterator[Rows]:
         odd_rows = OddRows(self._layout, self._place, self.dropped)
-        places = [str(at) for at in range(self._cells_per_line)]
+        # No tidy name starts with a space.
+        names = [*self.columns, *(f" {at}" for at in range(len(self.columns), self._cells_per_line))]
         with _opened(self.path) as stream, self._plain_faults(odd_rows):
             reader = pa_csv.open_csv(
                 stream,
                 pa_csv.ReadOptions(
                     encoding=self.encoding,
-                    column_names=places,
-                    block_size=max(_BLOCK_BYTES, 2_000 * len(places)),
+                    column_names=names,
+                    block_size=max(_BLOCK_BYTES, 2_000 * len(names)),
                     use_threads=False,  # Only then are odd rows numbered.
                 ),
                 pa_csv.ParseOptions(
@@ -198,16 +207,19 @@ class TextFile:
                     ignore_empty_lines=self._skips_empty_lines,
                     invalid_row_handler=odd_rows.note,
                 ),
-                pa_csv.ConvertOptions(column_types=dict.fromkeys(places, pa.string())),
+                pa_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
             blocks: list[Rows] = []
-            size = 0
+            size, last = 0, (0, "")
             for block in reader:
                 blocks.append(odd_rows.mend(self._unquoted(pa.Table.from_batches([block]))))
                 size += block.nbytes
-                if size > max(_BATCH_BYTES, 100_000 * len(places)):
+                if len(blocks[-1].numbers):
+                    last = int(blocks[-1].numbers[-1]), block.column(len(names) - 1)[-1].as_py()
+                if size > max(_BATCH_BYTES, 100_000 * len(names)):
                     yield stacked_rows(blocks)
                     blocks, size = [], 0
+            self._check_last_quote(*last)
             yield stacked_rows([*blocks, odd_rows.mend(reader.schema.empty_table(), closing=True)])
 
     def _unquoted(self, block: pa.Table) -> pa.Table:

@@ -25,7 +25,10 @@ _FLAG_UNIT = re.compile(r"0 ?[/-] ?1|1/0")
 
 def _is_units(header: Row, row: Row, below: Below, columns: Sequence[str], known: Known) -> bool:
     cells = {at: cell for at, cell in filled(row[: len(columns)]).items() if cell not in BLANKS}
-    if not cells or row == header or says_total(first := next(iter(cells.values()))) or says_note(first):
+    if not cells:  # A dash says "no unit". Where there is an id, an applicant would have one.
+        has_dashes = set(filled(row).values()) <= {"-", "–", "—"}
+        return has_dashes and known.id is not None
+    if row == header or says_total(first := next(iter(cells.values()))) or says_note(first):
         return False
     if any(is_figure(cell) and not _FLAG_UNIT.fullmatch(cell) for cell in cells.values()):
         return False
