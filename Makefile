@@ -25,7 +25,9 @@ CHECKOUT = --no-deps -e .
 test: .venv/.dev-installed
 	$(IN_VENV) pytest -q -n 2 --dist loadfile
 
+# Spark is too large a download for every developer to need it.
 test-servers: .venv/.dev-installed
+	.venv/bin/python -m pip install --quiet pyspark==4.3.0
 	$(IN_VENV) pytest -q -m servers
 
 lint: .venv/.dev-installed

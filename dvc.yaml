@@ -15,7 +15,7 @@ stages:
 
   woe_iv:
     cmd: python -m stages.woe_iv
-    params: [seed, woe_iv]
+    params: [seed, woe_iv, merge_features.exclude]
     deps: [stages/woe_iv.py, woeflow, requirements.txt, data/samples/train, data/bins.json]
     outs:
       - data/iv.json

@@ -8,16 +8,17 @@ data:  # The table, and the roles of its columns
   good_label: null  # With more than two outcomes, the values meaning good; other rows are left out
   id: ID  # Copied to scored files; rows that share an id stay on one side of the split
   date: null  # When each loan was made, for out-of-time tests and figures by period
-  weight: null  # A column of sample weights
+  weight: null  # A column of weights
+  weight_kind: sampling  # Or count, where a row stands for that many loans
   exclude: []  # Columns that must not be features, such as those known only after the decision
-  protected: [SEX, MARRIAGE]  # Never model inputs; the report checks fairness by them
-  categorical: [EDUCATION]  # Columns whose numbers are codes
-  numeric: []  # Columns to read as numbers, whatever else they look like
+  protected: [SEX, MARRIAGE]  # Never model inputs, as others that look so are not; the report checks fairness by them
+  categorical: [EDUCATION]  # Features whose values are categories, whatever else they look like
+  numeric: []  # Features to read as numbers, whatever else they look like
   special_values: []  # Codes that get a bin each: [-7, -8], or for one column [{column: age, values: [999]}]
   encoding: null  # Such as utf-8 or gbk; null works it out
   separator: null  # Such as ";" or "\t"; null works it out
   header_row: null  # The row with the column names, from 1; 0 for none; null works it out
-  sheet: null  # The sheet of a workbook; null takes the first that has the target
+  sheet: null  # The sheet of a workbook; null takes the visible one that has the target
   decimal: null  # The decimal mark, "." or ","; needed only where 1,234 could be read both ways
   date_format: null  # Such as "%d/%m/%Y"; needed only where day and month could be mixed up
 
@@ -57,7 +58,7 @@ merge_features:  # The features that the models get
   max_psi: null  # Drop features that shift more between earlier and later training rows, such as 0.25
   max_correlation: null  # Drop the weaker of two features whose WOE correlates more, such as 0.8
   max_vif: null  # Drop the weakest features until no VIF is higher, such as 5
-  leak_auc: 0.9  # A feature with this AUC on its own is called a likely leak
+  leak_auc: 0.9  # A feature with this AUC on its own is a likely leak, and is left out unless it is in include
 
 train:  # What all models share
   cutoff: ks  # Decline from this PD up; ks takes the best KS on held-out training rows
@@ -65,7 +66,7 @@ train:  # What all models share
   validation_rows: 100000  # On large tables, only as many folds run as hold out this many rows and 2,000 bads
   max_rows: 1000000  # Models are fitted on a sample of this many training rows at most
   population_bad_rate: null  # Shift every PD to this bad rate, if the table over- or under-samples bads
-  reasons: []  # Wording of reasons: [{feature: age, text: Too young}]
+  reasons: []  # Wording of reasons: [{feature: dti, text: High debt}]
   reject_inference: none  # none, fuzzy or parcelling, on the applicants in data/declined/
   reject_odds: 2  # How many times worse the odds of a declined applicant are than those of a like loan
 

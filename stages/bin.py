@@ -13,8 +13,7 @@ from woeflow.pipeline.stage import run
 def main() -> None:
     params = load_params()
     settings, pure_bins = params.section("bin", BinSettings), params.section("woe_iv", IvSettings).pure_bins
-    special_values = {feature.name: feature.special_values for feature in load(paths.SCHEMA, Schema).features}
-    binning = bin_sample(ParquetSample(paths.TRAIN), special_values, settings, pure_bins)
+    binning = bin_sample(ParquetSample(paths.TRAIN), load(paths.SCHEMA, Schema).features, settings, pure_bins)
     save(paths.BINS, binning)
     print(f"{len(binning.bins):,} features in {sum(len(bins.shown) for bins in binning.bins.values()):,} bins")
     for name, bins in binning.bins.items():

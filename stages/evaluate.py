@@ -16,6 +16,7 @@ from woeflow.training.families import in_fixed_order
 from woeflow.training.policy import chosen_cutoff, with_policy
 from woeflow.training.settings import BLEND, EvaluateSettings, ModelSettings, TrainSettings
 from woeflow.validation.comparison import Entrant, compare, leaderboard
+from woeflow.validation.too_good import suspects_of
 
 
 def main() -> None:
@@ -32,9 +33,10 @@ def main() -> None:
         if name in models:
             models[name] = with_policy(models[name], cutoff, train.reasons, columns)
     results = compare(entrants, predictions, {name: sample.outcome for name, sample in samples.items()})
+    results = replace(results, suspects=suspects_of(models[results.champion], samples["train"]))
     write_models(models)
     save(paths.RESULTS, results)
-    write_reports(results, models, load(paths.DECISIONS, list[Decision]))
+    write_reports(results, models, load(paths.DECISIONS, list[Decision]), samples["train"])
     print(leaderboard(results))
 
 

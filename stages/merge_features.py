@@ -28,12 +28,9 @@ def main() -> None:
     save(paths.DECISIONS, decisions, list[Decision])
     write_csv(paths.REPORTS / "features.csv", FEATURE_COLUMNS, [decision.row() for decision in decisions])
     print(f"Selected {len(selected):,} of {len(by_iv):,} features: {listing(selected)}")
-    for decision in decisions:
-        if decision.likely_leak:
-            print(
-                f"  Warning: '{decision.feature}' is a likely leak. If it is not known when a loan is decided, "
-                "put it in data.exclude."
-            )
+    for leak in (decision for decision in decisions if decision.likely_leak):
+        fate = "Forced in" if leak.selected else "Left out, unless you name it in merge_features.include"
+        print(f"  {fate}: '{leak.feature}', {leak.reasons[0]}")
 
 
 if __name__ == "__main__":

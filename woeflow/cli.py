@@ -130,6 +130,10 @@ def score(
     file: Table,
     output: Annotated[Path, Option("--output", "-o", help="A .csv, .xlsx or .parquet file.", show_default=False)],
     model: ModelFolder = None,
+    allow_blank: Annotated[
+        list[str] | None,
+        Option(help="Score the file although this column is blank in nearly every row.", metavar="COLUMN"),
+    ] = None,
     encoding: Encoding = None,
     separator: Separator = None,
     header_row: HeaderRow = None,
@@ -139,7 +143,8 @@ def score(
     """Give each applicant a PD, a score, a decision and reasons."""
     from woeflow.scoring.score_file import score_file
 
-    print(score_file(_model(model), file, output, _reading(encoding, separator, header_row, sheet, decimal)))
+    reading = _reading(encoding, separator, header_row, sheet, decimal)
+    print(score_file(_model(model), file, output, reading, allow_blank or ()))
 
 
 @app.command()
@@ -203,16 +208,20 @@ def sql(
     keep: Annotated[
         list[str] | None, Option(help="A column to pass through, such as the id; repeat it for several.")
     ] = None,
+    case: Annotated[
+        Literal["lower", "upper"] | None,
+        Option(help="Spell the columns' names in this case, as a database has them that were made without quotes."),
+    ] = None,
 ) -> None:
-    """Print one SELECT that gives score, pd, decision and the reasons."""
+    """Print one SELECT that gives score, pd, decision, the reasons and the flags."""
     from woeflow.export.sql import to_sql
 
-    _print_document(to_sql(_card(model), dialect, table, keep or ()))
+    _print_document(to_sql(_card(model), dialect, table, keep or (), case))
 
 
 @export.command()
 def pmml(model: CardFolder = None) -> None:
-    """Print a PMML 4.4 Scorecard with reason codes."""
+    """Print a PMML 4.4 Scorecard with the decision and reason codes."""
     from woeflow.export.pmml import to_pmml
 
     _print_document(to_pmml(_card(model)))

@@ -119,7 +119,7 @@ def test_a_killed_stage_leaves_nothing_that_passes_for_a_result(folder):
         start_new_session=True,
         stdout=subprocess.DEVNULL,
     ) as running:
-        wait_for((folder / "data/.samples.partial").exists)
+        wait_for(lambda: any((folder / "data").glob(".samples.*.partial")))
         os.killpg(running.pid, signal.SIGKILL)
     assert not (folder / "data/schema.json").exists()
     assert repro(folder) == ["prepare"]

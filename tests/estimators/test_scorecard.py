@@ -191,7 +191,7 @@ def test_bad_arguments_are_named_without_a_word_of_params_yaml(loans, arguments,
         (lambda X, y: (X, (y + y.index % 2).astype(object)), "Only binary"),
         (lambda X, y: (X, y, ["heavy"] * len(y)), "sample_weight"),
         (lambda X, y: (X, y, np.full(len(y), 1e308)), "sample_weight"),
-        (lambda X, y: (X.assign(age=pd.to_timedelta(X["age"], "D")), y), "'age' holds hardly any numbers"),
+        (lambda X, y: (X.assign(age=pd.to_timedelta(X["age"], "D")), y), "'age' holds no numbers"),
     ],
 )
 def test_bad_data_is_refused_and_leaves_no_earlier_card(loans, change, message):

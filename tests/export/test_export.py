@@ -1,14 +1,26 @@
-"""Exported cards give Python's points exactly."""
+"""Every route gives Python's score, decision, reasons and flags."""
 
 import json
 import shutil
 import sqlite3
 
 import duckdb
+import numpy as np
+import pandas as pd
 import pytest
 import sqlglot
 
-from tests.awkward import check_query, edge_applicants, train_awkward
+from tests.awkward import (
+    RESULTS,
+    awkward_loans,
+    check_query,
+    check_results,
+    check_table,
+    edge_applicants,
+    narrow_applicants,
+    text_applicants,
+    train_awkward,
+)
 from tests.support import CARDS, woeflow
 from woeflow import load_model
 
@@ -27,15 +39,45 @@ def sql_of(folder, dialect, table="applicants"):
     return query
 
 
+def executing(connection):
+    return lambda query, rows=None: (
+        connection.executemany(query, rows) if rows else connection.execute(query)
+    ).fetchall()
+
+
 @pytest.mark.parametrize("name", CARDS)
 @pytest.mark.parametrize("engine", [sqlite3, duckdb], ids=["sqlite", "duckdb"])
 def test_sql(models, name, engine):
-    connection = engine.connect(":memory:")
+    scorer, execute = load_model(models / name), executing(engine.connect(":memory:"))
+    query = sql_of(models / name, engine.__name__.removesuffix("3"))
+    check_query(scorer, execute, query)
+    check_table(scorer, execute, query, *narrow_applicants(scorer.model))
 
-    def execute(query, rows=None):
-        return (connection.executemany(query, rows) if rows else connection.execute(query)).fetchall()
 
-    check_query(load_model(models / name), execute)(sql_of(models / name, engine.__name__.removesuffix("3")))
+@pytest.mark.parametrize("name", [*CARDS, "lightgbm", "blend"])
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
+def test_every_kind_of_file_gives_what_python_gives(models, tmp_path, name, suffix):
+    scorer, file = load_model(models / name), tmp_path / f"applicants{suffix}"
+    applicants = text_applicants(scorer.model)
+    if suffix == ".xlsx":
+        applicants.to_excel(
+            file, index=False, engine="xlsxwriter", engine_kwargs={"options": {"strings_to_formulas": False}}
+        )
+    else:
+        applicants.to_csv(file, index=False, lineterminator="\r\n") if suffix == ".csv" else applicants.to_parquet(file)
+    assert woeflow("score", file, "-o", tmp_path / "out.parquet", "--model", models / name)[0] == 0
+    check_results(
+        scorer,
+        applicants,
+        pd.read_parquet(tmp_path / "out.parquet").astype({"loan_id": int})[["loan_id", *RESULTS]].to_numpy(),
+    )
+
+
+def test_a_column_that_sqlite_lacks_is_an_error(models):
+    connection = sqlite3.connect(":memory:")
+    awkward_loans(10).drop(columns="usage").to_sql("applicants", connection)
+    with pytest.raises(sqlite3.OperationalError, match=r"no such column.*usage"):
+        connection.execute(sql_of(models / "scorecard", "sqlite"))
 
 
 @pytest.mark.parametrize(
@@ -51,10 +93,7 @@ def test_other_dialects_parse_and_give_the_same_points_when_translated(models, d
     for limit in list(query.find_all(sqlglot.exp.Limit)):
         limit.pop()
 
-    def execute(text, rows=None):
-        return (connection.executemany(text, rows) if rows else connection.execute(text)).fetchall()
-
-    check_query(load_model(models / "scorecard"), execute)(query.sql("duckdb"))
+    check_query(load_model(models / "scorecard"), executing(connection), query.sql("duckdb"))
 
 
 @pytest.mark.parametrize(
@@ -70,27 +109,34 @@ def test_a_tables_name_stays_a_name(models, table, parts):
     assert [part.name for part in query.find(sqlglot.exp.Table).parts] == parts
 
 
-@pytest.mark.skipif(not shutil.which("java"), reason="pypmml needs Java")
-@pytest.mark.parametrize("name", CARDS)
-def test_pmml(models, name):
+def in_pypmml(document):
     from pypmml import Model
 
-    scorer, card = load_model(models / name), Model.fromString(woeflow("export", "pmml", "--model", models / name)[1])
-    applicants = edge_applicants(scorer.model)
-    for applicant, expected in zip(
-        applicants[scorer.features].to_dict("records"), scorer.score(applicants).to_dict("records"), strict=True
-    ):
-        found = json.loads(
-            card.predict(
-                json.dumps([{key: value for key, value in applicant.items() if value == value and value is not None}])
-            )
-        )[0]
-        assert (found["score_"], found["pd"]) == (expected["score"], pytest.approx(expected["pd"], rel=1e-12)), (
-            applicant
-        )
-        assert [found[f"reason_{place}"] or "" for place in range(1, 5)] == [
-            expected[f"reason_{place}"] for place in range(1, 5)
+    card = Model.fromString(document)
+    return lambda rows: json.loads(card.predict(json.dumps(rows)))
+
+
+def in_jpmml(document):
+    from jpmml_evaluator import make_evaluator
+
+    card = make_evaluator(document.encode(), backend="py4j")
+    return lambda rows: card.evaluateAll(pd.DataFrame(rows, dtype=object)).to_dict("records")
+
+
+@pytest.mark.skipif(not shutil.which("java"), reason="Both engines need Java")
+@pytest.mark.parametrize("name", CARDS)
+@pytest.mark.parametrize("engine", [in_pypmml, in_jpmml])
+def test_pmml(models, name, engine):
+    scorer, predict = load_model(models / name), engine(woeflow("export", "pmml", "--model", models / name)[1])
+    narrow = narrow_applicants(scorer.model)[0].astype({"usage": np.float32})
+    for applicants in (edge_applicants(scorer.model), text_applicants(scorer.model), narrow):
+        cells = applicants[scorer.features].astype(object)
+        found = predict(cells.where(cells.notna(), None).to_dict("records"))
+        rows = [
+            (at, each["score_"], *map(each.get, RESULTS[1:-1]))
+            for at, each in zip(applicants["loan_id"], found, strict=True)
         ]
+        check_results(scorer, applicants, rows, RESULTS[:-1])
 
 
 def test_only_cards_and_known_dialects_are_exported(models):

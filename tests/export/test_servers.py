@@ -1,19 +1,28 @@
-"""The SQL on real PostgreSQL and MariaDB servers, started here on loopback: `make test-servers`."""
+"""The SQL on real PostgreSQL, MariaDB and Spark servers, started here on loopback: `make test-servers`."""
 
 import contextlib
 import os
 import shutil
 import subprocess
 import tempfile
+from decimal import Decimal
 from pathlib import Path
 
 import psycopg
 import pymysql
 import pytest
 
-from tests.awkward import check_query, train_awkward
-from tests.support import CARDS, free_port, wait_for, woeflow
-from woeflow import load_model
+from tests.awkward import (
+    check_query,
+    check_results,
+    check_table,
+    edge_applicants,
+    narrow_applicants,
+    text_applicants,
+    train_awkward,
+)
+from tests.support import CARDS, free_port, wait_for
+from woeflow import Scorecard, example_loans, load_model
 
 pytestmark = pytest.mark.servers
 
@@ -102,17 +111,44 @@ def test_sql_on_a_real_server(tmp_path, dialect, server, quote):
         if dialect == "mysql":
             execute("USE loans")
         for name in CARDS:
-            query = woeflow(
-                "export",
-                "sql",
-                "--model",
-                models / name,
-                "--dialect",
-                dialect,
-                "--table",
-                "applicants",
-                "--keep",
-                "loan_id",
-            )[1]
-            check_query(load_model(models / name), execute, quote, "%s")(query)
-            execute("DROP TABLE applicants")
+            scorer = load_model(models / name)
+            query = scorer.to_sql(dialect, "applicants", "loan_id")
+            check_query(scorer, execute, query, quote, "%s")
+            check_table(scorer, execute, query, *narrow_applicants(scorer.model), quote, "%s")
+
+
+def test_a_postgresql_table_made_without_quotes(tmp_path):
+    X, y = example_loans()
+    card = Scorecard().fit(X.rename(columns=str.upper), y).model_
+    with postgresql() as connection:
+        connection.execute("CREATE TABLE Applicants (ARREARS REAL); INSERT INTO Applicants VALUES (0), (1), ('NaN')")
+        rows = connection.execute(card.to_sql("postgresql", "Applicants", case="lower")).fetchall()
+    assert [(row[2], row[-1]) for row in rows] == [
+        ("approve", None),
+        ("decline", None),
+        ("refer", "ARREARS: unseen blank"),
+    ]
+
+
+@pytest.mark.parametrize("inline", ["false", "true"])
+def test_sql_on_a_local_spark(tmp_path, inline, monkeypatch):
+    """With `inline`, Spark pastes every step of a query into the next wherever it can."""
+    from pyspark.sql import SparkSession
+
+    scorer = load_model(train_awkward(tmp_path) / "models/scorecard")
+    monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+    settings = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.sql.warehouse.dir": str(tmp_path),
+        "spark.sql.optimizer.collapseProjectAlwaysInline": inline,
+    }
+    narrow = narrow_applicants(scorer.model)[0].astype({"usage": "float32"})
+    narrow["branch"] = [Decimal(f"{code:.3f}") for code in narrow["branch"]]
+    with SparkSession.builder.master("local[1]").config(map=settings).getOrCreate() as spark:
+        for at, applicants in enumerate([edge_applicants(scorer.model), text_applicants(scorer.model), narrow]):
+            applicants.to_parquet(tmp_path / f"{at}.parquet")
+            spark.read.parquet(str(tmp_path / f"{at}.parquet")).createOrReplaceTempView("applicants")
+            for dialect in ("spark", "hive"):
+                check_results(scorer, applicants, spark.sql(scorer.to_sql(dialect, "applicants", "loan_id")).collect())

@@ -45,7 +45,7 @@ def test_what_cannot_be_a_feature_is_set_aside_and_no_name_leaves_the_data(tmp_p
     loans.assign(**extras, **features).to_csv(tmp_path / "loans.csv", index=False, encoding="gbk")
     run_in(tmp_path, None, {"data.path": "loans.csv", "models": CARDS}, "report")
     decisions = pd.read_csv(tmp_path / "reports/features.csv", index_col="feature")
-    assert set(decisions.index[decisions["reason"].str.startswith("set aside")]) == {*extras, "loan_id"}
+    assert set(decisions.index[decisions["reason"].str.startswith("set aside")]) == {*extras, "loan_id", "sex"}
     assert len(decisions) == loans.shape[1] - 1 + len(extras) + len(features)
     written = [file.read_bytes() for folder in ("reports", "models") for file in (tmp_path / folder).rglob("*.*")]
     for private in ("测试一", "Person ", "L0-000", "20180512"):

@@ -45,6 +45,7 @@ def test_init_tells_what_it_found_and_leaves_nothing_of_the_sample(tmp_path, no_
         "target": "状态",
         "bad_label": "逾期",
         "id": "loan_id",
+        "weight_kind": "sampling",
         "protected": ["Marital Status"],
     }
     assert all("  # " in line or line.startswith("#") for line in text.splitlines() if line)

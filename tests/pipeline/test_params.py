@@ -44,11 +44,6 @@ LOANS = make_loans(600)
         (LOANS, {"split.oot_from": "2020-01-01"}, "needs dates"),
         (LOANS, {"split.column": "purpose"}, "other than train, test or oot"),
         (LOANS, {"data.weight": "noise"}, "weight 'noise' is blank, negative"),
-        (
-            LOANS.assign(age=["REFUSED", *"1234567890123456789"] * 30),
-            {"data.special_values": ["refused"]},
-            "must be numbers",
-        ),
         (LOANS.assign(bad=0), {}, "needs two classes"),
         (LOANS.assign(bad=(LOANS.index < 9).astype(int)), {}, "Too few bads"),
         (LOANS.assign(bad=1 - LOANS["bad"]), {"data.bad_label": None}, "1 is the majority"),

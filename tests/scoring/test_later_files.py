@@ -60,9 +60,13 @@ def test_a_percentage_whose_scale_is_unclear_is_flagged(model):
     )
 
 
-def test_an_ambiguous_amount_between_semicolons_is_not_guessed(model, tmp_path):
-    LOANS[:6].assign(income="25.000", usage=1, ratio=1, noise=0).to_csv(tmp_path / "later.csv", sep=";", index=False)
-    assert "--decimal" in score(model, tmp_path / "later.csv")
+def test_an_ambiguous_number_between_semicolons_is_the_one_that_training_bears_out(model, tmp_path):
+    clean = LOANS[:6].assign(income=25_000, usage=1.125, ratio=1, noise=0)
+    for spelt in (clean.assign(income="25.000", usage="1,125"), clean.assign(income="25,000", usage="1.125")):
+        spelt.to_csv(tmp_path / "later.csv", sep=";", index=False)
+        assert (
+            score(model, tmp_path / "later.csv")["score"].tolist() == load_model(model).score(clean)["score"].tolist()
+        )
 
 
 def test_a_total_and_a_footnote_are_no_applicants(model, tmp_path):

@@ -93,7 +93,9 @@ def test_the_unseen_are_flagged_and_never_the_safest_and_reasons_name_the_cause(
         > model.score(typical.assign(income=90_000))["pd"].mean()
     )
     assert set(model.score(typical.assign(arrears=4))["reason_1"]) == {"arrears"}
-    odd = NEW[:3].assign(purpose=["yacht", "CAR ", "yacht"], income=["lots", "$1,200.50", ""], usage=np.nan)
+    odd = NEW[:3].assign(
+        purpose=["yacht", "CAR ", "yacht"], income=["lots", "$21,200.50", ""], usage=[0.4, np.nan, 0.4]
+    )
     odd.to_csv(tmp_path / "odd.csv", index=False)
     from_file, summary = scored(project / "models" / name, tmp_path / "odd.csv", tmp_path / "out.csv")
     flags = ["income: unreadable value; purpose: unseen category", "", "income: unseen blank; purpose: unseen category"]

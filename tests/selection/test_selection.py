@@ -62,7 +62,7 @@ def merge():
     def merged(**settings):
         return merge_features(X, loans["bad"], by_iv, by_forest, **settings).set_index("feature")
 
-    merged.iv, merged.forest = (set(each.query("selected")["feature"]) for each in (by_iv, by_forest))
+    merged.iv, merged.forest = (set(each.query("selected")["feature"]) - {"leak"} for each in (by_iv, by_forest))
     merged.woe = WoeEncoder().fit_transform(X, loans["bad"])
     return merged
 
@@ -95,14 +95,14 @@ def test_each_rule_and_the_forced_lists(merge):
 )
 def test_each_filter_drops_with_its_reason(merge, setting, dropped, reason):
     decisions = merge(how="all", **setting)
-    assert set(decisions.index) - kept(decisions) == {dropped}
+    assert set(decisions.index) - kept(decisions) == {dropped, "leak"}
     assert reason in decisions["reason"][dropped]
     assert dropped in kept(merge(how="all", include=[dropped], **setting))
 
 
 def test_the_vif_filter_agrees_with_statsmodels(merge):
-    decisions, design = merge(how="all", max_vif=3), merge.woe.assign(one=1)
-    assert set(decisions.index) - kept(decisions) == {"twin"}
+    decisions, design = merge(how="all", max_vif=3), merge.woe.drop(columns="leak").assign(one=1)
+    assert set(decisions.index) - kept(decisions) == {"twin", "leak"}
     assert (
         f"VIF {variance_inflation_factor(design.to_numpy(), list(design).index('twin')):.1f} "
         in decisions["reason"]["twin"]

@@ -1,7 +1,7 @@
 """One feature's fitted bins. The table, the transform, the saved model, SQL and PMML all read this."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from woeflow._utils.messages import Message, Text, joined, say
 from woeflow.binning.settings import Unseen
-from woeflow.dataset.columns import Column, Floats, Ints, Labels, Mask, key_of, number_text, with_flags_as_digits
+from woeflow.dataset.categories import SPREADSHEET_ERRORS, Vocabulary
+from woeflow.dataset.columns import Column, Floats, Ints, Labels, Mask, key_of, number_text, special_number
 from woeflow.dataset.schema import Kind
 
 MISSING = say("Missing")
@@ -42,6 +43,8 @@ class Bins:
     rare: tuple[str, ...] = ()
     """Categories that were pooled, and that no table lists by name."""
     rare_bin: int = 0
+    new_are_rare: bool = False
+    """Whether a category that training never had joins the pool of the rare ones."""
     ordered: bool = False
     specials: tuple[float | str, ...] = ()
     routes: tuple[int, ...] = ()
@@ -87,10 +90,20 @@ class Bins:
         return [slot for slot in range(self.size) if slot < self.ordinary or self.good[slot] + self.bad[slot] > 0]
 
     @cached_property
-    def slot_of_key(self) -> dict[str, int]:
+    def vocabulary(self) -> Vocabulary[int]:
+        """The slot of each category, special value and, under the empty name, blank."""
         slots = {name.lower(): slot for slot, group in enumerate(self.groups) for name in group}
         slots.update(dict.fromkeys((name.lower() for name in self.rare), self.rare_bin))
-        return with_flags_as_digits(slots) | dict(zip([*map(key_of, self.specials), ""], self.routes, strict=True))
+        return Vocabulary(slots | dict(zip([*map(key_of, self.specials), ""], self.routes, strict=True)))
+
+    def slot_of_new(self, name: str = "") -> int:
+        """Of a category that training never had."""
+        return self.rare_bin if self.new_are_rare and name.lower() not in SPREADSHEET_ERRORS else self.unseen_slot
+
+    @cached_property
+    def special_numbers(self) -> tuple[float, ...]:
+        """A numeric feature's special values, as its column holds them."""
+        return tuple(map(special_number, self.specials))
 
     @cached_property
     def _edges(self) -> Floats:
@@ -111,27 +124,27 @@ class Bins:
         else:  # Counting the cuts below each value has no branches, and beats a binary search.
             slots = np.add.reduce((column > self._edges[:, None]).view(np.uint8), axis=0, dtype=self._slot_type)
             slots += np.isnan(column).view(np.uint8) * self._slot_type(self.routes[-1])
-        for code, slot in zip(self.specials, self.routes, strict=False):
+        for code, slot in zip(self.special_numbers, self.routes, strict=False):
             slots[column == code] = slot
         return slots
 
     def _locate_one(self, value: float) -> int:
         if value != value:
             return self.routes[-1]
-        return self.routes[self.specials.index(value)] if value in self.specials else bisect_left(self.cuts, value)
+        specials = self.special_numbers
+        return self.routes[specials.index(value)] if value in specials else bisect_left(self.cuts, value)
 
     @property
     def _slot_type(self) -> Any:
         return np.uint8 if self.size < 128 else np.int32
 
     def _by_name(self, column: Labels, by_slot: NDArray[Any]) -> NDArray[Any]:
-        slots, unseen = self.slot_of_key, self.unseen_slot
-        found = by_slot[[slots.get(name.lower(), unseen) for name in column.names] + [self.routes[-1]]]
-        return np.asarray(found.take(column.codes))
+        slots = [self.vocabulary.get(name, self.slot_of_new(name)) for name in column.names]
+        return np.asarray(by_slot[[*slots, self.routes[-1]]].take(column.codes))
 
     def are_new(self, column: Labels) -> Mask:
         """For each row, whether training never had its category."""
-        return column.spread((name.lower() not in self.slot_of_key for name in column.names), False, bool)
+        return column.spread((self.vocabulary.get(name, -1) < 0 for name in column.names), False, bool)
 
     def fill(self, out: Floats, column: Column, by_slot: Floats) -> None:
         """Write each row's value of `by_slot` into `out`."""
@@ -144,22 +157,23 @@ class Bins:
     @cached_property
     def labels(self) -> list[Text]:
         """A name for each slot."""
-        labels: list[Text] = [*(interval_labels(self.cuts) if self.kind == "number" else map(", ".join, self.groups))]
+        return self.labels_from(interval_labels(self.cuts) if self.kind == "number" else map(", ".join, self.groups))
+
+    def labels_from(self, ordinary: Iterable[Text]) -> list[Text]:
+        """A name for each slot, given one for the values of each ordinary bin."""
+        labels = list(ordinary)
         if self.rare:
             pool = say("other ({count:,} rare)", count=len(self.rare))
             labels[self.rare_bin] = joined([labels[self.rare_bin], pool], ", ")
         codes = [code if isinstance(code, str) else number_text(code) for code in self.specials]
         extras = [*(say("Special {code}", code=code) for code in codes), MISSING]
-        for extra, slot in zip(extras, self.routes, strict=True):
-            if slot < self.ordinary:
+        labels += extras
+        for own, (extra, slot) in enumerate(zip(extras, self.routes, strict=True), self.ordinary):
+            if slot != own:
                 labels[slot] = say("{first} or {second}", first=labels[slot], second=extra)
         # A category that is spelt like a label beside it gets quotes, so that no two bins share a name.
         taken = {str(UNSEEN), *(str(extra) for slot, extra in enumerate(extras, self.ordinary) if self.counts[slot])}
-        return [
-            *(f'"{label}"' if isinstance(label, str) and label in taken else label for label in labels),
-            *extras,
-            UNSEEN,
-        ]
+        return [*(f'"{label}"' if isinstance(label, str) and label in taken else label for label in labels), UNSEEN]
 
 
 def _stretches(rows: int) -> list[slice]:

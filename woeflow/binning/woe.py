@@ -7,15 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from woeflow._utils.messages import Message, Text, say
+from woeflow._utils.messages import Message, say
 from woeflow.binning.bins import Bins
 from woeflow.binning.settings import PureBins
 from woeflow.dataset.columns import Floats
 
 TABLE_COLUMNS = ("feature", "bin", "count", "bad", "good", "bad_rate", "bad_share", "good_share", "woe", "iv")
 _STRENGTHS = ((0.02, say("no use")), (0.1, say("weak")), (0.3, say("medium")), (0.5, say("strong")))
-_MOST_PUBLIC_BINS = 110
-_FEWEST_PUBLIC_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -59,23 +57,3 @@ def table_rows(bins: Bins, evidence: WoeAndIv) -> Iterator[dict[str, Any]]:
         rate, woe, iv = bad / (good + bad) if good + bad else np.nan, evidence.woe[slot], evidence.iv[slot]
         figures = (good + bad, bad, good, rate, bad / bads, good / goods, float(woe), float(iv))
         yield dict(zip(TABLE_COLUMNS, (bins.feature, str(bins.labels[slot]), *figures), strict=True))
-
-
-def public_labels(bins: Bins) -> list[Text] | None:
-    """Labels that describe groups and never a borrower; None where the bins are too many to be groups."""
-    if bins.ordinary > _MOST_PUBLIC_BINS:
-        return None
-    rows = np.multiply(bins.good, bins.scales[0]) + np.multiply(bins.bad, bins.scales[1])
-    few = [slot < bins.ordinary and 0 < rows[slot] < _FEWEST_PUBLIC_ROWS for slot in range(bins.size)]
-    if bins.kind == "number":  # The edges around a handful of rows are close to those rows' values.
-        return None if sum(few) > bins.ordinary / 2 else bins.labels
-    return [
-        say("rare category {number}", number=slot + 1) if few[slot] else label for slot, label in enumerate(bins.labels)
-    ]
-
-
-def public_rows(bins: Bins, evidence: WoeAndIv) -> list[dict[str, Any]]:
-    labels = public_labels(bins)
-    if labels is None:
-        return []
-    return [row | {"bin": str(labels[slot])} for slot, row in zip(bins.shown, table_rows(bins, evidence), strict=True)]

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from woeflow._utils.files import PLAIN_NUMBER
-from woeflow.dataset.columns import Column, Floats, Labels, Mask
+from woeflow.dataset.categories import TRUTH_VALUES
+from woeflow.dataset.columns import Column, Floats, Labels, Mask, key_of, special_number
 from woeflow.dataset.schema import DecimalMark, Feature, Percent
 
 Cells: TypeAlias = pa.Array | pa.ChunkedArray
@@ -22,11 +23,14 @@ BLANKS = (
     *("", "NA", "N/A", "n/a", "na", "N.A.", "n.a.", "#N/A", "#NA", "<NA>", "NaN", "nan", "NAN"),
     *("NULL", "null", "Null", "(null)", "None", "\\N", "?", ".", "-", "--", "—", "–"),
 )
-_BLANK_SET = frozenset(BLANKS)
+_BLANK_SET, _BLANK_CELLS = frozenset(BLANKS), pa.array(BLANKS)
+BLANK_WORDS = ("none", "missing", "blank")
+"""In any letter case, these too are blanks among numbers."""
 _CURRENCY = r"\p{Sc}|US\$|R\$|HK\$|NT\$|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|PLN|SEK|CAD|AUD|kr\.?|zł|Kč|元|円|руб\.?"
 _WITH_POINT = r"^[+-]?([1-9]\d{0,2}(,\d{2,3})*,\d{3}|\d*)(\.\d*)?([eE][+-]?\d+)?$"
 _WITH_COMMA = r"^[+-]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?([eE][+-]?\d+)?$"
 _EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+_LIKE_THOUSANDS = r"^[+-]?[1-9]\d{0,2}[.,]\d*$"
 
 
 def is_text(cells: Cells) -> bool:
@@ -40,13 +44,14 @@ def as_text(cells: Cells) -> Cells:
         digits = pc.if_else(whole, cells, 0.0).cast(pa.int64(), safe=False).cast(pa.string())
         cells = pc.if_else(whole, digits, cells.cast(pa.string()))
     text = pc.utf8_trim_whitespace(cells.cast(pa.string()))
-    return pc.if_else(pc.is_in(text, pa.array(BLANKS)), pa.scalar(None, pa.string()), text)
+    return pc.if_else(pc.is_in(text, _BLANK_CELLS), pa.scalar(None, pa.string()), text)
 
 
 def read_labels(cells: AnyCells) -> Labels:
     """Cells as categories. Every spelling of a blank gets the empty name."""
     if not isinstance(cells, Labels):
-        cells = Labels.from_arrow(pa.array(cells) if isinstance(cells, np.ndarray) else cells)
+        cells = pa.array(cells) if isinstance(cells, np.ndarray) else cells
+        cells = Labels.from_arrow(pa.array(_floats(cells)) if pa.types.is_float32(cells.type) else cells)
     return Labels(cells.codes, ["" if name in _BLANK_SET else name for name in cells.names], cells.ordered)
 
 
@@ -56,7 +61,9 @@ class Numbers:
     unreadable: Mask | None = None
     """Cells that hold something other than a number or a blank. Their value is NaN."""
     marks_point: int = 0
+    """The cells that only a decimal point explains."""
     marks_comma: int = 0
+    marks_either: int = 0
     ambiguous: str | None = None
     """One spelling, such as 1,234, whose value hangs on the decimal mark."""
     percent: bool = False
@@ -86,61 +93,113 @@ def _matches(text: Cells, pattern: str) -> Mask:
 
 def read_numbers(cells: AnyCells, decimal: DecimalMark = ".", percent: Percent = "whole") -> Numbers:
     """Cells as numbers. `decimal` decides only the spellings that could be read both ways."""
-    if isinstance(cells, np.ndarray):
+    return _read_numbers(cells, Feature("", "number", decimal, percent, usual=(0, 0)))
+
+
+def _read_numbers(cells: AnyCells, feature: Feature) -> Numbers:
+    if isinstance(cells, np.ndarray) and cells.dtype != bool:
         return Numbers(_widened(cells) if cells.dtype == np.float32 else np.asarray(cells, np.float64))
     if isinstance(cells, Labels):
-        by_name = read_numbers(pa.array(cells.names, pa.string()), decimal, percent)
+        by_name = _read_numbers(pa.array(cells.names, pa.string()), feature)
         unreadable = None if by_name.unreadable is None else cells.spread(by_name.unreadable, False, bool)
         return Numbers(cells.spread(by_name.values, np.nan, np.float64), unreadable)
+    cells = pa.array(cells) if isinstance(cells, np.ndarray) else cells
+    if pa.types.is_boolean(cells.type):
+        cells = cells.cast(pa.string())
     if not is_text(cells):
         if pa.types.is_temporal(cells.type) or pa.types.is_binary(cells.type):
             return Numbers(np.full(len(cells), np.nan), np.asarray(cells.is_valid()))
         return Numbers(_floats(cells))
-    if decimal == ".":
-        filled = pc.if_else(pc.equal(cells, ""), pa.scalar(None, cells.type), cells)
-        try:
-            _floats(filled[:100])  # Arrow is slow to refuse a whole column of words.
-            return Numbers(_floats(filled))
-        except pa.ArrowInvalid:
-            pass
-    return read_written_numbers(cells, decimal, percent)
+    plain = _plain_numbers(cells) if feature.decimal == "." else None
+    if plain is not None and not (feature.either_mark and _may_be_thousands(plain, feature)):
+        return Numbers(plain)
+    return _written_numbers(cells, feature)
 
 
-def read_written_numbers(cells: Cells, decimal: DecimalMark, percent: Percent = "whole") -> Numbers:
+def _plain_numbers(cells: Cells) -> Floats | None:
+    """The quick reading, for text that holds only what a program would write."""
+    filled = pc.if_else(pc.is_in(cells, _BLANK_CELLS), pa.scalar(None, cells.type), cells)
+    try:
+        _floats(filled[:100])  # Arrow is slow to refuse a whole column of words.
+        values = _floats(filled)
+    except pa.ArrowInvalid:
+        return None
+    return values if np.count_nonzero(np.isnan(values)) == filled.null_count else None
+
+
+def _may_be_thousands(values: Floats, feature: Feature) -> bool:
+    return feature.reaches_thousands and bool(((np.abs(values) >= 1) & (np.abs(values) < 1000)).any())
+
+
+def _bare_figures(text: Cells) -> tuple[Cells, Mask]:
+    """The text without currency, spaces and the percent sign, and with any minus first; and where that sign stood."""
+    text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), _CURRENCY, "")
+    text = pc.replace_substring_regex(pc.utf8_trim_whitespace(text), r"(\d)[ '’](\d{3})", r"\1\2")
+    text = pc.replace_substring_regex(text, r"(\d)[ '’](\d{3})", r"\1\2")
+    has_sign = _matches(text, r"%\)?$")
+    text = pc.replace_substring_regex(text, r"\s*%(\)?)$", r"\1")
+    return pc.replace_substring_regex(text, r"^\(\s*(.*?)\s*\)$|^(.+\d)-$|^[-−–]\s*(.*)$", r"-\1\2\3"), has_sign
+
+
+def _reading(text: Cells, mark: DecimalMark) -> Floats:
+    """With this decimal mark; NaN where the text is then no number."""
+    plain = pc.replace_substring(text, "," if mark == "." else ".", "")
+    plain = plain if mark == "." else pc.replace_substring(plain, ",", ".")
+    valid = _matches(text, _WITH_POINT if mark == "." else _WITH_COMMA) & _matches(plain, PLAIN_NUMBER)
+    valid |= _matches(text, "(?i)^[+-]?inf(inity)?$")
+    return _floats(pc.if_else(valid, plain, pa.scalar(None, pa.string())))
+
+
+def _believable(values: Floats, feature: Feature) -> Mask:
+    low, high = feature.limits
+    return (values >= low) & (values <= high) & (values == np.floor(values) if feature.whole else True)
+
+
+def _chosen(text: Cells, own: Floats, other: Floats, feature: Feature) -> Floats:
+    """Between the readings with the feature's own mark and with the other. Only the cell and the feature decide."""
+    if feature.either_mark:  # 47.200 is whichever of 47.2 and 47200 training's values bear out, if just one is.
+        unclear = _matches(text, _EITHER) & _believable(other, feature)
+        own = np.where(unclear, np.where(_believable(own, feature), np.nan, other), own)
+        return np.where(np.isnan(own) & ~unclear, other, own)
+    if feature.reaches_thousands:  # 45,00 is more likely a slip for 45,000 than 45 in another convention.
+        other = np.where(_matches(text, _LIKE_THOUSANDS), np.nan, other)
+    return np.where(np.isnan(own), other, own)
+
+
+def word_values(feature: Feature) -> dict[str, float]:
+    """The words that a numeric feature takes, in lower case, with the number that stands for each."""
+    own = {key_of(word): special_number(word) for word in feature.words}
+    return (TRUTH_VALUES if feature.takes_true else {}) | own
+
+
+def _written_numbers(cells: Cells, feature: Feature) -> Numbers:
     """The thorough reading of text, which also reports what the spellings say of the decimal mark."""
     encoded = pc.dictionary_encode(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells, "encode")
-    text = as_text(encoded.dictionary)
-    blank = np.asarray(text.is_null()) | _matches(text, "(?i)^(none|missing|blank)$")
-    has_sign = np.zeros(len(text), bool)
-    if not (blank | _matches(text, r"^-?[\d.,]+$")).all():
-        text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), _CURRENCY, "")
-        text = pc.replace_substring_regex(pc.utf8_trim_whitespace(text), r"(\d)[ '’](\d{3})", r"\1\2")
-        text = pc.replace_substring_regex(text, r"(\d)[ '’](\d{3})", r"\1\2")
-        has_sign = _matches(text, r"%\)?$")
-        text = pc.replace_substring_regex(text, r"\s*%(\)?)$", r"\1")
-        text = pc.replace_substring_regex(text, r"^\(\s*(.*?)\s*\)$|^(.+\d)-$|^[-−–]\s*(.*)$", r"-\1\2\3")
-    either = _matches(text, _EITHER)
-    point = _matches(text, _WITH_POINT) & ~(either & (decimal == ","))
-    comma = _matches(text, _WITH_COMMA) & ~(either & (decimal == "."))
-    plain = pc.if_else(
-        comma & ~point,
-        pc.replace_substring(pc.replace_substring(text, ".", ""), ",", "."),
-        pc.replace_substring(text, ",", ""),
-    )
-    readable = ((point | comma) & _matches(plain, PLAIN_NUMBER)) | _matches(text, "(?i)^[+-]?inf(inity)?$")
-    readable &= ~(has_sign & (percent == "unclear"))
-    values = _floats(pc.if_else(readable, plain, pa.scalar(None, pa.string())))
-    if percent == "fraction" and has_sign.any():  # Rounded, so that 13.5% is the same double as 0.135.
-        values = np.where(has_sign, np.round(values / 100, 12), values)
-    rows = encoded.indices.to_numpy()
+    written, rows = as_text(encoded.dictionary), encoded.indices.to_numpy()
+    blank = np.asarray(written.is_null()) | _matches(written, f"(?i)^({'|'.join(BLANK_WORDS)})$")
+    is_bare = (blank | _matches(written, r"^-?[\d.,]+$")).all()
+    text, has_sign = (written, np.zeros(len(written), bool)) if is_bare else _bare_figures(written)
+    with_point, with_comma, either = _reading(text, "."), _reading(text, ","), _matches(text, _EITHER)
+    values = _chosen(text, *((with_point, with_comma) if feature.decimal == "." else (with_comma, with_point)), feature)
+    if feature.percent != "whole" and has_sign.any():  # Rounded, so that 13.5% is the same double as 0.135.
+        values[has_sign] = np.round(values[has_sign] / 100, 12) if feature.percent == "fraction" else np.nan
+    if (words := word_values(feature)) and len(others := np.flatnonzero(np.isnan(values) & ~blank)):
+        values[others] = [words.get(key_of(word), np.nan) for word in written.take(others).to_pylist()]
+    uses, no_point, no_comma = np.bincount(rows, minlength=len(text)), np.isnan(with_point), np.isnan(with_comma)
     return Numbers(
         values.take(rows),
-        (~readable & ~blank).take(rows),
-        marks_point=int((readable & point & ~comma & ~either).sum()),
-        marks_comma=int((readable & comma & ~point & ~either).sum()),
+        (np.isnan(values) & ~blank).take(rows),
+        marks_point=int(uses[no_comma & ~no_point].sum()),
+        marks_comma=int(uses[no_point & ~no_comma].sum()),
+        marks_either=int(uses[either].sum()),
         ambiguous=text[int(either.argmax())].as_py() if either.any() else None,
         percent=bool(has_sign.any()),
     )
+
+
+def read_written_numbers(cells: Cells) -> Numbers:
+    """Text as numbers, with the evidence of its decimal mark."""
+    return _written_numbers(cells, Feature("", "number", usual=(0, 0)))
 
 
 class TypedColumn(NamedTuple):
@@ -152,5 +211,5 @@ class TypedColumn(NamedTuple):
 def type_cells(cells: AnyCells, feature: Feature) -> TypedColumn:
     if feature.kind == "category":
         return TypedColumn(read_labels(cells))
-    numbers = read_numbers(cells, feature.decimal, feature.percent)
+    numbers = _read_numbers(cells, feature)
     return TypedColumn(numbers.values, numbers.unreadable)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, TypeAlias
 from unicodedata import normalize
+from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
@@ -34,7 +36,9 @@ def label_of(value: Any) -> str:
         return str(value).lower()
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
-    return str(value)
+    if isinstance(value, Decimal):
+        return f"{value:f}".rstrip("0").rstrip(".") if "." in f"{value:f}" else f"{value:f}"
+    return label_of(value.decode(errors="replace")) if isinstance(value, bytes) else str(value)
 
 
 def number_text(value: float) -> str:
@@ -42,16 +46,17 @@ def number_text(value: float) -> str:
     return repr(value + 0.0).removesuffix(".0")
 
 
-def with_flags_as_digits(by_key: dict[str, int]) -> dict[str, int]:
-    """Databases and exports often write true and false as 1 and 0, so a column of nothing else matches those too."""
-    if set(by_key) <= {"true", "false"}:
-        return by_key | {"1" if key == "true" else "0": value for key, value in by_key.items()}
-    return by_key
-
-
 def key_of(value: Any) -> str:
     """What a category is matched by: its name, in any letter case."""
     return label_of(value).lower()
+
+
+def special_number(value: float | str) -> float:
+    """What stands for a special value in a column of numbers.
+
+    For a word, such as `90+`, that is a number near -1e29 which follows from the word, and which 32 bits hold exactly.
+    """
+    return -(2.0**96) * (1 + crc32(key_of(value).encode()) % 2**23 / 2**23) if isinstance(value, str) else float(value)
 
 
 @dataclass(frozen=True)

@@ -41,10 +41,9 @@ def _day_comes_first(column: str, texts: list[str]) -> bool:
     parts = [match for text in texts if (match := re.fullmatch(_YEAR_LAST, text))]
     day_first = any(int(match[1]) > 12 or match[2] == "." for match in parts)
     month_first = any(int(match[3]) > 12 for match in parts)
-    unclear = next((match[0] for match in parts if int(match[1]) != int(match[3])), None)
-    if unclear and day_first == month_first:
+    if any(int(match[1]) != int(match[3]) for match in parts) and day_first == month_first:
         raise WoeflowError(
-            f"Column '{column}' has dates such as {unclear}, where the day or the month could come first. "
+            f"Column '{column}' has dates such as 01/02/2024, where the day or the month could come first. "
             "Set data.date_format, for example to '%d/%m/%Y' or '%m/%d/%Y'."
         )
     return day_first

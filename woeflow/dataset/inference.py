@@ -1,6 +1,6 @@
 """Deciding, from training rows, whether a column holds numbers, categories, or nothing to learn from."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,18 +10,37 @@ import pyarrow.compute as pc
 from woeflow._utils.errors import WoeflowError
 from woeflow._utils.messages import Message, code, say
 from woeflow._utils.parallel import on_all_cores
-from woeflow.dataset.cells import Cells, Numbers, as_text, is_text, read_labels, read_numbers, read_written_numbers
-from woeflow.dataset.columns import Floats, Ints, Mask
+from woeflow.dataset.categories import TRUTH_VALUES
+from woeflow.dataset.cells import Cells, Numbers, as_text, is_text, read_labels, read_numbers, word_values
+from woeflow.dataset.columns import Ints, Labels, Mask, key_of
 from woeflow.dataset.dates import look_like_dates
-from woeflow.dataset.names import UNNAMED, perhaps_id, says_borrower, says_id, says_personal, says_quantity
+from woeflow.dataset.decimal_mark import choose_mark, clear_mark, spellings
+from woeflow.dataset.identifiers import (
+    CONTACT,
+    FEW_VALUES,
+    FREE_TEXT,
+    RAW_DATE,
+    why_labels_identify,
+    why_numbers_identify,
+)
+from woeflow.dataset.protected import PROTECTED, is_protected
 from woeflow.dataset.schema import DecimalMark, Feature, Kind, Percent
+from woeflow.dataset.special_codes import likely_codes
+from woeflow.dataset.usual_range import usual_range
 
-IDENTIFIER = code("an identifier")
+Specials = tuple[float | str, ...]
+
 _CONSTANT = code("constant")
 _CELLS_TO_INFER_FROM = 2_000_000
-_ROWS_FOR_SPELLINGS = 2_000
-_FEW_VALUES = 20
-_FEW_NAMES = 3
+_FEWEST_PER_WORD = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableFacts:
+    rows: int
+    decimal: DecimalMark | None = None
+    separator: str | None = None
+    special_values: Mapping[str, Specials]
 
 
 @dataclass(frozen=True)
@@ -29,69 +48,18 @@ class ColumnType:
     feature: Feature | None = None
     set_aside: str | None = None
     remark: Message | None = None
-
-
-def spellings(cells: Cells) -> Numbers:
-    """What the first cells say about the decimal mark."""
-    return read_written_numbers(cells[:_ROWS_FOR_SPELLINGS], ".") if is_text(cells) else Numbers(np.empty(0))
-
-
-def clear_mark(evidence: list[Numbers]) -> DecimalMark | None:
-    """The decimal mark that the spellings show, if they show one."""
-    point, comma = sum(each.marks_point for each in evidence), sum(each.marks_comma for each in evidence)
-    return "." if point > comma else "," if comma > point else None
-
-
-def choose_mark(name: str, evidence: Numbers, table_mark: DecimalMark | None, separator: str | None) -> DecimalMark:
-    """A column's decimal mark: by its own spellings, or else by those of the whole table."""
-    mark = clear_mark([evidence]) or table_mark
-    if mark is None and evidence.ambiguous and ("," in evidence.ambiguous or separator == ";"):
-        raise WoeflowError(
-            f"Column '{name}' has numbers such as {evidence.ambiguous}, which can be read in two ways. "
-            "Set data.decimal (--decimal) to the decimal mark, '.' or ','."
-        )
-    return mark or "."
-
-
-def _named_as_id(name: str, distinct: int, rows: int) -> bool:
-    """A branch's id, with few values, is a category; a borrower's never is."""
-    least_share = (0 if says_borrower(name) else 0.1) if says_id(name) else 0.9 if perhaps_id(name) else 1
-    return distinct > max(_FEW_VALUES, least_share * rows)
-
-
-def _numbers_identify(name: str, values: Floats, distinct: int, table_rows: int) -> str | None:
-    """Why whole numbers are labels of rows. Being unique is not enough: amounts often are."""
-    if len(values) < _FEW_VALUES or not np.isfinite(values).all() or (values != np.floor(values)).any():
-        return None
-    if distinct == len(values):
-        span, steps = np.ptp(values), np.diff(values)
-        in_order = bool((steps > 0).all() or (steps < 0).all())
-        if not says_id(name) and (
-            span < 1.1 * table_rows or (in_order and span < 10 * table_rows) or (UNNAMED.fullmatch(name) and in_order)
-        ):
-            return code("a row number")
-    same_length = values.min() >= 1e9 and values.max() < 10 * values.min() and not says_quantity(name)
-    is_id = _named_as_id(name, distinct, len(values)) or (same_length and distinct > 0.9 * len(values))
-    return IDENTIFIER if is_id else None
+    codes: tuple[float, ...] = ()
+    """Numbers that look like special values, but are not listed as such."""
+    is_listed: bool = False
+    """Whether the user has named it as a feature."""
 
 
 def _as_categories(name: str, cells: Cells, remark: Message | None = None) -> ColumnType:
     labels = read_labels(cells).distinct()
-    rows = labels.counts()
-    filled = rows[:-1].sum()
-    if np.count_nonzero(rows) <= 1:
+    if np.count_nonzero(labels.counts()) <= 1:
         return ColumnType(set_aside=_CONSTANT)
-    if says_personal(name) and len(labels.names) > _FEW_NAMES:
-        return ColumnType(set_aside=code("a name or address"))
-    others = np.sort(rows[:-1])[:-1]  # The commonest value may be a mere placeholder, such as "unknown".
-    if len(labels.names) > _FEW_VALUES:
-        if _named_as_id(name, len(labels.names), filled):
-            return ColumnType(set_aside=IDENTIFIER)
-        words = np.mean([label.count(" ") + 1 for label in labels.names[:1000]])
-        if (others[others >= 10].sum() < 0.2 * others.sum()) or words > 6:
-            return ColumnType(
-                set_aside=code("an identifier, a name or free text: its values hardly repeat"), remark=remark
-            )
+    if reason := why_labels_identify(name, labels):
+        return ColumnType(set_aside=reason, remark=remark if reason == FREE_TEXT else None)
     return ColumnType(Feature(name, "category"), remark=remark)
 
 
@@ -106,15 +74,39 @@ def are_codes(cells: Cells) -> bool:
     return is_text(cells) and any_like(r"^\s*(0+[1-9]\d*|\d{16,})\s*$") and not any_like(r"^\s*-?\d+[.,]\d+\s*$")
 
 
-def _infer(
-    name: str, cells: Cells, kind: Kind | None, table_rows: int, table_mark: DecimalMark | None, separator: str | None
-) -> ColumnType:
+def _common_words(words: Labels, rows: int) -> list[str]:
+    """Those that are held often enough for a bin of their own."""
+    counts = words.counts()[:-1]
+    common = [
+        at for at in np.argsort(-counts, kind="stable")[:FEW_VALUES] if counts[at] >= max(_FEWEST_PER_WORD, rows / 1000)
+    ]
+    return sorted(words.names[at] for at in common)
+
+
+def _as_numbers(name: str, cells: Cells, mark: DecimalMark, numbers: Numbers, special_values: Specials) -> Feature:
+    values = numbers.values[~np.isnan(numbers.values)]
+    for special in special_values:
+        values = values if isinstance(special, str) else values[values != special]
+    sizes = np.abs(values[np.isfinite(values)])
+    usual = np.quantile(sizes, 0.9) if len(sizes) else 0
+    percent: Percent = "whole" if numbers.percent or usual >= 10 else "fraction" if usual <= 1 else "unclear"
+    words = [special for special in special_values if isinstance(special, str)]
+    if numbers.unreadable is not None and numbers.unreadable.any():
+        words += _common_words(read_labels(cells.filter(numbers.unreadable)).distinct(), len(cells))
+    feature = Feature(
+        name, "number", mark, percent, special_values, whole=not (sizes % 1).any(), usual=usual_range(values)
+    )
+    new_words = {key_of(word): word for word in words if key_of(word) not in word_values(feature)}
+    return replace(feature, words=tuple(new_words.values()))
+
+
+def _infer(name: str, cells: Cells, kind: Kind | None, table: TableFacts) -> ColumnType:
     """What the training `cells` of a column are. A `kind` from the user settles it."""
     if kind == "category":
         return ColumnType(Feature(name, "category"))
     if kind is None:
         if look_like_dates(cells):
-            return ColumnType(set_aside=code("a raw date"))
+            return ColumnType(set_aside=RAW_DATE)
         if pa.types.is_binary(cells.type) or pa.types.is_duration(cells.type):
             return ColumnType(set_aside=code("neither numbers nor text"))
         if pa.types.is_boolean(cells.type) or are_codes(cells):
@@ -124,35 +116,43 @@ def _infer(
                 "list it in data.numeric.",
                 name=name,
             )
-            return replace(found, remark=remark) if found.set_aside not in (None, IDENTIFIER, _CONSTANT) else found
+            return replace(found, remark=remark) if found.set_aside in (FREE_TEXT, CONTACT) else found
+
     evidence = spellings(cells)
-    numbers = read_numbers(cells, clear_mark([evidence]) or table_mark or ".")
+    first_mark = clear_mark([evidence]) or table.decimal or "."
+    numbers = read_numbers(cells, first_mark)
     values = numbers.values[~np.isnan(numbers.values)]
-    ordered = np.sort(values)
+    distinct = np.unique(values)
     words = 0 if numbers.unreadable is None else int(numbers.unreadable.sum())
     if kind is None:
         if not len(values) and not words:
             return ColumnType(set_aside=code("always blank"))
-        distinct = int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(values))
         if words > 0.1 * (words + len(values)):
             kinds_of_word = len(pc.unique(as_text(cells.filter(numbers.unreadable))))
-            if distinct <= _FEW_VALUES or kinds_of_word > distinct / 2:
+            if len(distinct) <= FEW_VALUES or kinds_of_word > len(distinct) / 2:
                 remark = say(
                     "'{name}' mixes numbers and words, and is read as text. If it is numeric, list it in data.numeric.",
                     name=name,
                 )
                 return _as_categories(name, cells, remark if len(values) > 0.1 * words else None)
-        if distinct == 1 and len(values) == len(cells):
+        if len(distinct) == 1 and len(values) == len(cells):
             return ColumnType(set_aside=_CONSTANT)
-        if reason := _numbers_identify(name, values, distinct, table_rows):
+        if reason := why_numbers_identify(name, values, distinct, table.rows):
             return ColumnType(set_aside=reason)
+
     # Cells past the first few may be the only ones that show the mark, or that need one.
     fuller = numbers if numbers.unreadable is not None else evidence
-    mark = choose_mark(name, replace(fuller, ambiguous=fuller.ambiguous or evidence.ambiguous), table_mark, separator)
-    sizes = np.abs(ordered[np.isfinite(ordered)])
-    usual = np.quantile(sizes, 0.9) if len(sizes) else 0
-    percent: Percent = "whole" if numbers.percent or usual >= 10 else "fraction" if usual <= 1 else "unclear"
-    return ColumnType(Feature(name, "number", mark, percent))
+    fuller = replace(fuller, ambiguous=fuller.ambiguous or evidence.ambiguous)
+    mark = choose_mark(name, fuller, table.decimal, table.separator)
+    numbers = numbers if mark == first_mark else read_numbers(cells, mark)
+    feature = _as_numbers(name, cells, mark, numbers, table.special_values.get(name, ()))
+    if words and not len(values) and not _are_true_or_false(cells):
+        raise WoeflowError(f"Column '{name}' holds no numbers. Convert it, or take it out of data.numeric.")
+    return ColumnType(feature, codes=likely_codes(values, feature.special_values))
+
+
+def _are_true_or_false(cells: Cells) -> bool:
+    return {name.lower() for name in read_labels(cells).names} <= {"", *TRUTH_VALUES}
 
 
 def rows_to_infer_from(training: Mask, columns: int) -> Ints:
@@ -162,16 +162,18 @@ def rows_to_infer_from(training: Mask, columns: int) -> Ints:
 
 
 def infer_types(
-    cells: Mapping[str, Cells],
-    kinds: Mapping[str, Kind],
-    table_rows: int,
-    decimal: DecimalMark | None = None,
-    separator: str | None = None,
+    cells: Mapping[str, Cells], kinds: Mapping[str, Kind], table: TableFacts, listed: Collection[str]
 ) -> dict[str, ColumnType]:
-    """The type of each column, from its training `cells`. The user's `kinds` and `decimal` overrule the guesses."""
-    table_mark = decimal or clear_mark(on_all_cores(spellings, list(cells.values())))
+    """The type of each column, from its training `cells`. `kinds` overrule guesses; those `listed` are features."""
+    table = replace(table, decimal=table.decimal or clear_mark(on_all_cores(spellings, list(cells.values()))))
 
     def type_of(name: str) -> ColumnType:
-        return _infer(name, cells[name], kinds.get(name), table_rows, table_mark, separator)
+        found = _infer(name, cells[name], kinds.get(name), table)
+        if found.feature is None:
+            return found
+        if name not in listed and is_protected(name, cells[name]):
+            return ColumnType(set_aside=PROTECTED)
+        feature = replace(found.feature, special_values=table.special_values.get(name, ()))
+        return replace(found, feature=feature, is_listed=name in listed)
 
     return dict(zip(cells, on_all_cores(type_of, list(cells)), strict=True))

@@ -49,6 +49,10 @@ class Sample(ABC):
     def dates(self) -> NDArray[np.datetime64] | None:
         return None
 
+    def borrowers(self) -> Ints | None:
+        """A number that the rows of one borrower share; None if no borrower has two."""
+        return None
+
     def columns(self, names: Sequence[str], rows: Ints | None = None) -> dict[str, Column]:
         return dict(self.each_column(names, rows))
 
@@ -71,13 +75,17 @@ class MemorySample(Sample):
     column: Callable[[str], Column]
     known_outcome: Outcome
     seed: int
+    known_borrowers: Ints | None = None
 
     @cached_property
     def outcome(self) -> Outcome:
         return self.known_outcome
 
     def draws(self) -> Floats:
-        return fold_draws(self.outcome.bad, None, self.seed)
+        return fold_draws(self.outcome.bad, self.known_borrowers, self.seed)
+
+    def borrowers(self) -> Ints | None:
+        return self.known_borrowers
 
     def each_column(self, names: Sequence[str], rows: Ints | None = None) -> Iterator[tuple[str, Column]]:
         return ((name, self.column(name) if rows is None else self.column(name)[rows]) for name in names)

@@ -1,13 +1,17 @@
 """What `prepare` decided about each column. Models carry it, so that scoring makes no new guess."""
 
 from dataclasses import dataclass
+from math import inf
 from typing import Literal
 
 from woeflow._utils.messages import Message
 
 Kind = Literal["number", "category"]
+WeightKind = Literal["sampling", "count"]
 Percent = Literal["whole", "fraction", "unclear"]
 DecimalMark = Literal[".", ","]
+Range = tuple[float | None, float | None]
+"""The lowest and the highest, each None where there is no limit."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,28 @@ class Feature:
     percent: Percent = "whole"
     """Whether `13.5%` means 13.5 or 0.135, by the size of the training values; where that is unclear, it is flagged."""
     special_values: tuple[float | str, ...] = ()
+    words: tuple[str, ...] = ()
+    """Those that a numeric feature often holds, such as `90+`. Each is a special value."""
+    whole: bool = False
+    """Whether training's numbers were all whole."""
+    usual: Range | None = None
+    """A number beyond this is far outside what training held."""
+    either_mark: bool = False
+    """Set for one file, whose separator suggests the other decimal mark than training's. No model stores it."""
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        low, high = self.usual or (None, None)
+        return -inf if low is None else low, inf if high is None else high
+
+    @property
+    def reaches_thousands(self) -> bool:
+        return max(map(abs, self.limits)) >= 1000
+
+    @property
+    def takes_true(self) -> bool:
+        """Whether `true` and `false` are 1 and 0, as they are in a yes-or-no feature."""
+        return self.usual in (None, (0, 1))
 
 
 @dataclass(frozen=True)
@@ -35,6 +61,8 @@ class Origin:
     id: str | None = None
     weight: str | None = None
     encoding: str | None = None
+    separator: str | None = None
+    weight_kind: WeightKind = "sampling"
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from woeflow._utils.errors import WoeflowError, listing
 from woeflow._utils.settings import Many, Settings, Value
 from woeflow.binning.settings import PureBins
-from woeflow.dataset.columns import find_column, key_of
+from woeflow.dataset.columns import find_column, key_of, label_of
 from woeflow.dataset.outcome import Outcome
 from woeflow.estimators.frames import Values, named_values
+
+
+def _as_code(value: Value) -> float | str:
+    return label_of(value) if isinstance(value, bool | str) else float(value)
 
 
 class Shared(Settings):
@@ -23,11 +27,11 @@ class Shared(Settings):
     special_values: dict[str, Many[Value]] | Many[Value]
     pure_bins: PureBins
 
-    def codes_by_column(self, columns: Collection[str]) -> dict[str, tuple[Value, ...]]:
+    def codes_by_column(self, columns: Collection[str]) -> dict[str, tuple[float | str, ...]]:
         if not isinstance(self.special_values, dict):
-            return dict.fromkeys(columns, self.special_values)
+            return dict.fromkeys(columns, tuple(map(_as_code, self.special_values)))
         own = {find_column(name, columns, "special_values"): codes for name, codes in self.special_values.items()}
-        return {name: own.get(name, ()) for name in columns}
+        return {name: tuple(map(_as_code, own.get(name, ()))) for name in columns}
 
 
 def _has_names(X: Any) -> bool:

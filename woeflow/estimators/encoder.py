@@ -151,7 +151,9 @@ class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             BinSettings.parse({name: getattr(self, name) for name in BinSettings.model_fields}),
             self._arguments(),
         )
-        return bin_sample(sample, own.codes_by_column(names), settings, own.pure_bins)
+        # A column's dtype decides its kind, so that of these features is never read.
+        features = [Feature(name, "number", special_values=codes) for name, codes in own.codes_by_column(names).items()]
+        return bin_sample(sample, features, settings, own.pure_bins)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Find the bins. A Series `y` is paired with a DataFrame `X` by index, anything else by position.

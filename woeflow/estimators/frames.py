@@ -1,6 +1,7 @@
 """A DataFrame's columns as cells. Only the container changes here: `type_cells` says what a cell means."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow as pa
 from woeflow._utils.errors import WoeflowError, listing
 from woeflow.dataset.cells import AnyCells
 from woeflow.dataset.columns import Labels, label_of
+from woeflow.dataset.schema import DecimalMark
 
 Values: TypeAlias = Any
 """A numpy array, or one of pandas' own."""
@@ -45,9 +47,17 @@ def holds_numbers(values: Values) -> bool:
     )
 
 
-def cells_of(values: Values) -> AnyCells:
+def _spelt_with(mark: DecimalMark, cells: Iterable[Any]) -> list[Any]:
+    return [
+        label_of(cell).replace(".", mark) if isinstance(cell, float | np.floating | Decimal) else cell for cell in cells
+    ]
+
+
+def cells_of(values: Values, mark: DecimalMark = ".") -> AnyCells:
+    """Numbers that stand among text become text too, with the decimal `mark` that the column will be read by."""
     if isinstance(values, pd.Categorical):
-        return Labels(values.codes.astype(np.int32), list(map(label_of, values.categories)), bool(values.ordered))
+        names = list(map(label_of, _spelt_with(mark, values.categories)))
+        return Labels(values.codes.astype(np.int32), names, bool(values.ordered))
     if values.dtype.kind in "fiub":
         plain = np.asarray(values) if isinstance(values, pd.arrays.SparseArray) else values
         if not isinstance(plain, np.ndarray):
@@ -57,6 +67,8 @@ def cells_of(values: Values) -> AnyCells:
         return pa.array(values, from_pandas=True)
     if isinstance(values, pd.arrays.ArrowExtensionArray):
         cells = values.__arrow_array__()
+        if pa.types.is_decimal(cells.type):
+            return cells
         return Labels.of_cells(cells.to_pylist()) if len(cells) <= _FEW_ROWS else Labels.from_arrow(cells)
     if holds_numbers(values):
         numbers = np.where(pd.isna(values), np.nan, np.asarray(values)).astype(np.float64)
@@ -64,7 +76,7 @@ def cells_of(values: Values) -> AnyCells:
             return numbers
     if values.dtype == object and pd.api.types.infer_dtype(values) != "string":
         # Cell by cell: pandas takes True and 1 for one value, and cannot hash a list.
-        values = np.array(Labels.of_cells(np.where(pd.isna(values), None, values)).names, object)
+        values = np.array(Labels.of_cells(_spelt_with(mark, np.where(pd.isna(values), None, values))).names, object)
     codes, names = pd.factorize(values)
     return Labels(codes, list(map(label_of, names)))
 

@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from woeflow._utils.parallel import on_all_cores
 from woeflow.dataset.cells import as_text, is_text, read_numbers
-from woeflow.dataset.inference import are_codes, choose_mark, clear_mark, spellings
+from woeflow.dataset.decimal_mark import choose_mark, clear_mark, spellings
+from woeflow.dataset.inference import are_codes
 from woeflow.io.settings import ReadSettings
 from woeflow.io.source import joined, open_table
 

@@ -4,7 +4,6 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -18,8 +17,10 @@ from woeflow._utils.errors import SettingError, WoeflowError, listing
 from woeflow._utils.settings import Many, Value
 from woeflow.binning.search.fit import bin_sample
 from woeflow.binning.settings import BinSettings, Method, PureBins, Trend, Unseen
-from woeflow.dataset.columns import Floats, label_of
-from woeflow.dataset.sample import MemorySample
+from woeflow.binning.table import Binning
+from woeflow.binning.woe import woe_and_iv
+from woeflow.dataset.columns import Floats, find_column
+from woeflow.dataset.sample import MemorySample, Sample
 from woeflow.dataset.schema import DecimalMark, Origin
 from woeflow.estimators.arguments import Shared, frame_to_apply, frame_to_fit, warn_of, weighted_rows
 from woeflow.estimators.classes import classes_of
@@ -27,14 +28,18 @@ from woeflow.estimators.scorer import Scorer
 from woeflow.estimators.typed_table import typed_table
 from woeflow.export.rules import card_of
 from woeflow.models.scaling import Scaling, probability
-from woeflow.scoring.scores import flags_of, plain_columns
+from woeflow.scoring.flags import flags_of
+from woeflow.scoring.scores import plain_columns
+from woeflow.selection.leaks import LEAST_IV_OF_A_LEAK, likely_leaks
 from woeflow.training.families import module_of
 from woeflow.training.fit import FitSettings, fit_model, no_points
 from woeflow.training.inputs import ModelInputs
 from woeflow.training.policy import with_policy
 from woeflow.training.settings import TrainSettings
+from woeflow.validation.too_good import suspects_of, too_good
 
 _DOUBTFUL_SHARE = 0.2
+_FEWEST_ROWS_FOR_LEAKS = 500
 _FAMILIES = {"joint": "scorecard", "logistic": "logistic"}
 # For each method, the arguments that are keys of its entry in `models`, and those that are keys of `bin`.
 _OPTIONS = {
@@ -51,12 +56,17 @@ class _Arguments(Shared):
     bin_method: Method | None
     categorical: Many[str]
     numeric: Many[str]
+    include: Many[str]
     decimal: DecimalMark | None
     seed: int = Field(ge=0, lt=2**31)
 
 
-def _as_code(value: Value) -> float | str:
-    return label_of(value) if isinstance(value, bool | str) else float(value)
+def _likely_leaks(sample: Sample, binning: Binning, included: Sequence[str]) -> dict[str, str]:
+    """Never all of a table's features, nor any of a table so small that a sound feature can look like one."""
+    iv = {name: woe_and_iv(bins).total_iv for name, bins in binning.bins.items() if name not in included}
+    strong = [name for name in iv if iv[name] > LEAST_IV_OF_A_LEAK]
+    leaks = likely_leaks(sample, strong, binning.bins) if len(sample.outcome) >= _FEWEST_ROWS_FOR_LEAKS else {}
+    return {name: str(why) for name, why in leaks.items()} if len(leaks) < len(binning.bins) else {}
 
 
 @contextmanager
@@ -92,7 +102,9 @@ class Scorecard(ClassifierMixin, BaseEstimator):
     overrides, min_count, rare_share, unseen, pure_bins
         Bins for single features, and what to do with small and unseen ones.
     categorical, numeric, decimal
-        How to read columns, where their values leave a doubt.
+        How to read columns, where their values leave a doubt. A column that is listed is never set aside as protected.
+    include
+        Columns to use although they look like leaks.
     cutoff, reasons, folds, validation_rows, max_rows, population_bad_rate
         As under `train`.
     base_score, base_odds, pdo
@@ -109,7 +121,7 @@ class Scorecard(ClassifierMixin, BaseEstimator):
     validation_auc_
         The AUC on rows that each fold held out.
     set_aside_
-        The columns that are no features, such as ids, names and dates, each with the reason.
+        The columns that are no features, such as ids, dates, protected ones and likely leaks, each with the reason.
     remarks_
         What `fit` warned of.
 
@@ -147,6 +159,7 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         pure_bins: PureBins = "smooth",
         categorical: Sequence[str] = (),
         numeric: Sequence[str] = (),
+        include: Sequence[str] = (),
         decimal: DecimalMark | None = None,
         cutoff: float | Literal["ks"] = "ks",
         reasons: Sequence[Mapping[str, str]] = (),
@@ -180,6 +193,7 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         self.pure_bins = pure_bins
         self.categorical = categorical
         self.numeric = numeric
+        self.include = include
         self.decimal = decimal
         self.cutoff = cutoff
         self.reasons = reasons
@@ -231,18 +245,22 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         bin_settings, settings = self._settings(own)
         classes = classes_of(y, X, frame, self.bad_label)
         values, outcome = weighted_rows(X, frame, classes.is_bad, sample_weight, None)
-        table = typed_table(values, own.categorical, own.numeric, own.decimal)
-        codes = {name: tuple(map(_as_code, listed)) for name, listed in own.codes_by_column(values).items()}
-        features = tuple(replace(each, special_values=codes[each.name]) for each in table.features)
-
-        sample = MemorySample(table.columns.__getitem__, outcome, own.seed)
-        binning = bin_sample(sample, {name: codes[name] for name in table.columns}, bin_settings, own.pure_bins)
+        table = typed_table(values, own.categorical, own.numeric, own.decimal, own.codes_by_column(values), outcome.bad)
+        features = tuple(table.features)
+        sample = MemorySample(table.columns.__getitem__, outcome, own.seed, table.borrowers)
+        binning = bin_sample(sample, features, bin_settings, own.pure_bins)
+        leaks = _likely_leaks(sample, binning, [find_column(name, values, "include") for name in own.include])
+        features = tuple(feature for feature in features if feature.name not in leaks)
+        binning = binning.of([feature.name for feature in features])
         model, _ = fit_model(sample, ModelInputs(Origin(classes.target), features, binning), settings)
 
         self.model_ = Scorer(with_policy(model, settings.train.cutoff, settings.train.reasons, list(values)))
         self.classes_, self._bad_is_second = classes.labels, classes.bad_is_second
-        self.validation_auc_, self.set_aside_ = model.baseline.auc, table.set_aside
-        self.remarks_ = [*classes.remarks, *table.remarks]
+        self.validation_auc_, self.set_aside_ = model.baseline.auc, table.set_aside | leaks
+        self.remarks_ = [f"'{name}' is set aside, unless it is in include: {why}." for name, why in leaks.items()]
+        self.remarks_ += [*classes.remarks, *table.remarks]
+        if suspects := suspects_of(model, sample):
+            self.remarks_.append(str(too_good(model.baseline.auc, suspects)))
         for name, bins in binning.bins.items():
             if own.method == "logistic" or binning.settings[name].is_manual:  # Else the card has bins of its own.
                 self.remarks_ += [f"{name}: {remark}" for remark in bins.remarks]

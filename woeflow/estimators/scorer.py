@@ -1,10 +1,12 @@
 """A fitted model from Python: scoring a DataFrame, saving and exporting."""
 
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 
@@ -17,7 +19,9 @@ from woeflow.export.rules import card_of
 from woeflow.models.additive import Card
 from woeflow.models.folder.storage import model_id, read_model, save_model
 from woeflow.models.model import Model
-from woeflow.scoring.scores import Typed, id_heading, score_typed
+from woeflow.scoring.blank_columns import blanks_in, refuse_blank_columns
+from woeflow.scoring.flags import Typed
+from woeflow.scoring.scores import id_heading, score_typed
 
 _ROWS_PER_TASK = 32_768
 
@@ -85,10 +89,12 @@ class Scorer:
         return {name: values[own] for name, own in own_names.items()}
 
     def _typed(self, values: dict[str, Values]) -> Typed:
-        return {each.name: type_cells(cells_of(values[each.name]), each) for each in self.model.features}
+        return {each.name: type_cells(cells_of(values[each.name], each.decimal), each) for each in self.model.features}
 
-    def score(self, frame: pd.DataFrame) -> pd.DataFrame:
+    def score(self, frame: pd.DataFrame, allow_blank: Sequence[str] = ()) -> pd.DataFrame:
         """A row for each row of `frame`, with its index: the id, pd, score, decision, four reasons and flags.
+
+        A column that is blank in nearly every row, unlike in training, is refused unless it is in `allow_blank`.
 
         >>> import pandas as pd
         >>> from woeflow import Scorecard, example_loans
@@ -100,17 +106,20 @@ class Scorer:
             raise WoeflowError("score takes a pandas DataFrame. For one applicant, pass pandas.DataFrame([applicant]).")
         values, id_name, whole = self._values(frame), self.model.origin.id, len(frame) <= _ROWS_PER_TASK
 
-        def score_rows(start: int) -> pd.DataFrame:
+        def score_rows(start: int) -> tuple[pd.DataFrame, Counter[str]]:
             rows = slice(start, start + _ROWS_PER_TASK)
             cells = values if whole else {name: each[rows] for name, each in values.items()}
-            scores = score_typed(self.model, self._typed(cells))
+            scores = score_typed(self.model, typed := self._typed(cells))
             ids = {id_heading(id_name, scores): cells[id_name].copy()} if id_name and id_name in cells else {}
             results = {
                 name: text_array(each) if isinstance(each, Labels) else each for name, each in scores.columns.items()
             }
-            return pd.DataFrame(ids | results, frame.index if whole else frame.index[rows], copy=False)
+            scored = pd.DataFrame(ids | results, frame.index if whole else frame.index[rows], copy=False)
+            return scored, Counter(blanks_in(self.model, typed) if len(frame) > 1 else {})
 
-        parts = on_all_cores(score_rows, range(0, max(len(frame), 1), _ROWS_PER_TASK))
+        parts, blanks = zip(*on_all_cores(score_rows, range(0, max(len(frame), 1), _ROWS_PER_TASK)), strict=True)
+        allowed = [allow_blank] if isinstance(allow_blank, str) else allow_blank
+        refuse_blank_columns(self.model, sum(blanks, Counter()), len(frame), "The table", allowed, "allow_blank")
         return parts[0] if len(parts) == 1 else pd.concat(parts)
 
     def card(self) -> pd.DataFrame:
@@ -142,8 +151,12 @@ class Scorer:
                 f"`dvc repro` writes models/ anew, without {folder}. To keep it, save it elsewhere.", stacklevel=2
             )
 
-    def to_sql(self, dialect: str, table: str, keep: Sequence[str] = ()) -> str:
+    def to_sql(
+        self, dialect: str, table: str, keep: Sequence[str] = (), case: Literal["lower", "upper"] | None = None
+    ) -> str:
         """A card as one SELECT from `table`, as `woeflow export sql` prints it. `keep` passes columns through.
+
+        `case` spells the columns' names as a database has them that were made without quotes.
 
         >>> import pandas as pd
         >>> from woeflow import Scorecard, example_loans
@@ -156,7 +169,7 @@ class Scorer:
         """
         from woeflow.export.sql import to_sql
 
-        return to_sql(self.model, dialect, table, [keep] if isinstance(keep, str) else keep)
+        return to_sql(self.model, dialect, table, [keep] if isinstance(keep, str) else keep, case)
 
     def to_pmml(self) -> str:
         """A card as a PMML 4.4 Scorecard, as `woeflow export pmml` prints it.

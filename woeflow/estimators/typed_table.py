@@ -10,8 +10,9 @@ import pyarrow as pa
 from woeflow._utils.errors import SettingError, WoeflowError, listing
 from woeflow._utils.parallel import on_all_cores
 from woeflow.dataset.cells import AnyCells, Cells, type_cells
-from woeflow.dataset.columns import Column, Ints, Labels, find_column
-from woeflow.dataset.inference import infer_types, rows_to_infer_from
+from woeflow.dataset.columns import Column, Ints, Labels, Mask, find_column, number_text
+from woeflow.dataset.inference import ColumnType, Specials, TableFacts, infer_types, rows_to_infer_from
+from woeflow.dataset.relatives import find_relatives
 from woeflow.dataset.schema import DecimalMark, Feature, Kind
 from woeflow.estimators.frames import Values, cells_of
 
@@ -24,6 +25,7 @@ class TypedTable:
     columns: dict[str, Column]
     set_aside: dict[str, str]
     remarks: list[str]
+    borrowers: Ints | None
 
 
 def _arrow_rows(cells: AnyCells, rows: Ints) -> Cells:
@@ -44,7 +46,12 @@ def _are_codes(values: Values, cells: AnyCells) -> bool:
 
 
 def typed_table(
-    values: Mapping[str, Values], categorical: Sequence[str], numeric: Sequence[str], decimal: DecimalMark | None
+    values: Mapping[str, Values],
+    categorical: Sequence[str],
+    numeric: Sequence[str],
+    decimal: DecimalMark | None,
+    special_values: Mapping[str, Specials],
+    bad: Mask,
 ) -> TypedTable:
     cells, size = {name: cells_of(each) for name, each in values.items()}, len(next(iter(values.values())))
     kinds: dict[str, Kind] = {name: "category" for name in values if _are_codes(values[name], cells[name])}
@@ -53,8 +60,16 @@ def typed_table(
     if both := as_codes & as_numbers:
         raise SettingError(f"'{min(both)}' is in both numeric and categorical. Keep it in one.")
     kinds.update({name: "category" if name in as_codes else "number" for name in as_codes | as_numbers})
+    table = TableFacts(rows=size, decimal=decimal, special_values=special_values)
     rows = rows_to_infer_from(np.ones(size, bool), len(values))
-    types = infer_types({name: _arrow_rows(each, rows) for name, each in cells.items()}, kinds, size, decimal)
+
+    def read(names: Sequence[str], rows: Ints | None) -> dict[str, Cells]:
+        return {name: _arrow_rows(cells[name], np.arange(size) if rows is None else rows) for name in names}
+
+    sampled = read(list(cells), rows)
+    types = infer_types(sampled, kinds, table, as_codes | as_numbers)
+    relatives = find_relatives(types, sampled, rows, bad, read, None)
+    types |= {name: ColumnType(set_aside=why) for name, why in relatives.set_aside.items()}
     features = [each.feature for each in types.values() if each.feature]
     set_aside = {name: each.set_aside for name, each in types.items() if each.set_aside}
     reasons = listing(f"{name} ({why})" for name, why in set_aside.items())
@@ -62,21 +77,19 @@ def typed_table(
         raise WoeflowError(
             f"No column of X can be a feature: {reasons}. To use one, list it in numeric or categorical."
         )
-    remarks = (
-        [f"Set aside: {reasons}. To use one, make it a number or list it in numeric or categorical."]
-        if set_aside
-        else []
-    )
+    remarks = [f"Set aside: {reasons}. To use one, list it in numeric or categorical."] if set_aside else []
     remarks += [str(each.remark) for each in types.values() if each.remark]
+    remarks += [
+        f"'{name}' holds {listing(map(number_text, each.codes))}, which look like codes. If they are, list "
+        "them in special_values."
+        for name, each in types.items()
+        if each.codes
+    ]
     columns = {}
     for feature, typed in zip(
         features, on_all_cores(lambda each: type_cells(cells[each.name], each), features), strict=True
     ):
         columns[feature.name] = typed.values.distinct() if isinstance(typed.values, Labels) else typed.values
         if typed.unreadable is not None and (count := int(typed.unreadable.sum())):
-            if count > 0.9 * size:
-                raise WoeflowError(
-                    f"'{feature.name}' holds hardly any numbers. Convert it, a date to an age for example."
-                )
             remarks.append(f"'{feature.name}' is numeric; {count:,} of its cells hold no number and count as blank.")
-    return TypedTable(features, columns, set_aside, remarks)
+    return TypedTable(features, columns, set_aside, remarks, relatives.borrowers)

@@ -1,16 +1,18 @@
 """A card as one SELECT."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
+from typing import Literal
 
-import numpy as np
 from sqlglot import ParseError, TokenError, exp
 
 from woeflow._utils.errors import WoeflowError
-from woeflow.export.rules import Rule, card_of, rules_of
-from woeflow.models.additive import Card, Term
+from woeflow.export.rules import FeatureRules, State, card_of, highest_declined_score, rules_of
+from woeflow.export.sql_cells import CellReader, Expression, call, case_when, number, text
 from woeflow.models.model import MOST_REASONS, Model
-from woeflow.models.scaling import logit, probability
+from woeflow.scoring.flags import Flag
+
+NameCase = Literal["lower", "upper"]
 
 DIALECTS = {
     "sqlite": "sqlite",
@@ -23,18 +25,9 @@ DIALECTS = {
     "spark": "spark",
     "oracle": "oracle",
 }
-_LONGEST_LIST = 1000  # Oracle's limit for IN
 _MOST_ARGUMENTS = 100  # SQLite's limit for a function is 127
 
-Expression = exp.Expr
-
-
-def _column(name: str) -> exp.Column:
-    return exp.column(name, quoted=True)
-
-
-def _number(value: float) -> Expression:
-    return exp.Literal.number(repr(value).removesuffix(".0"))
+Outputs = dict[str, Expression]
 
 
 def _double(value: float) -> Expression:
@@ -42,103 +35,119 @@ def _double(value: float) -> Expression:
     return exp.Literal.number(f"{value:.17e}")
 
 
-def _case(
-    branches: Sequence[tuple[Expression, Expression]], default: Expression | None = None, on: Expression | None = None
-) -> Expression:
-    if not branches:
-        return default or exp.Null()
-    return exp.Case(this=on, ifs=[exp.If(this=when, true=then) for when, then in branches], default=default)
+def _sum(start: float, terms: Iterable[Expression]) -> Expression:
+    return reduce(lambda left, right: exp.Add(this=left, expression=right), terms, number(start))
+
+
+def _states(rules: FeatureRules) -> list[State]:
+    return list(dict.fromkeys(rule.state for rule in rules.rules))
 
 
 class _Query:
-    """Nested SELECTs: each feature's slot, then its points and rank as a reason, then one reason after another."""
+    """Nested SELECTs: each cell's text, number and state; then points and doubts; then one reason after another."""
 
-    def __init__(self, model: Model, card: Card, dialect: str, keep: Sequence[str]) -> None:
-        self._model, self._card, self._dialect, self._keep = model, card, dialect, keep
-        per_unit = -1 / card.scaling.factor
+    def __init__(self, model: Model, dialect: str, keep: Sequence[str]) -> None:
+        self._model, self._card, self._dialect, self._keep = model, card_of(model), dialect, keep
+        self._reader, self._features = CellReader(dialect), rules_of(model)
+        per_unit = -1 / self._card.scaling.factor
         costs = sorted(
             (-effect, at, slot)
-            for at, term in enumerate(card.terms)
+            for at, term in enumerate(self._card.terms)
             for slot, effect in enumerate(term.effects(per_unit).tolist())
             if effect > 0
         )
         # The rank of every bin that falls short of the average, worst first: whole numbers compare alike everywhere.
-        self._ranks: list[dict[int, int]] = [{} for _ in card.terms]
+        self._ranks: list[dict[int, int]] = [{} for _ in self._features]
         for rank, (_, at, slot) in enumerate(costs, 1):
             self._ranks[at][slot] = rank
         self._no_reason = len(costs) + 1
 
-    def _text(self, name: str, *, lower: bool) -> Expression:
-        as_text = exp.DataType.build("VARCHAR(4000)" if self._dialect == "oracle" else "TEXT")
-        text: Expression = exp.Trim(this=exp.Cast(this=_column(name), to=as_text))
-        text = exp.Lower(this=text) if lower else text
-        # MySQL's usual collations take é for e.
-        return exp.Cast(this=text, to=exp.DataType.build("BINARY")) if self._dialect == "mysql" else text
+    def _layer(self, source: exp.Select, name: str, columns: Outputs, carried: Iterable[str] = ()) -> exp.Select:
+        """Where a database would paste each step into the next, the work multiplies. Each has its way to stop that."""
+        if self._dialect in ("sqlite", "postgres", "mysql"):  # A limit that is never reached.
+            source = source.limit(2**63 - 1, copy=False)
+            source = source.offset(0, copy=False) if self._dialect == "sqlite" else source
+        if self._dialect == "oracle":
+            source.set("hint", exp.Hint(expressions=[exp.var("NO_MERGE")]))
+        passed_on = [exp.column(each) for each in (*(f"kept_{at}" for at in range(len(self._keep))), *carried)]
+        made = [exp.alias_(value, alias, copy=False) for alias, value in columns.items()]
+        layer = exp.select(*passed_on, *made, copy=False).from_(source.subquery(name, copy=False), copy=False)
+        if self._dialect in ("spark", "hive"):  # A join with one row.
+            layer = layer.lateral(f"EXPLODE(ARRAY(1)) {name}_once AS once", dialect="spark", copy=False)
+        return layer
 
-    def _condition(self, name: str, rule: Rule) -> Expression:
-        if rule.test == "null":
-            return _column(name).is_(exp.Null())
-        if rule.test in ("equals", "at_most"):
-            return (exp.EQ if rule.test == "equals" else exp.LTE)(this=_column(name), expression=_number(rule.number))
-        lists = (rule.texts[start : start + _LONGEST_LIST] for start in range(0, len(rule.texts), _LONGEST_LIST))
-        tests = [
-            exp.In(this=self._text(name, lower=rule.test == "among"), expressions=list(map(exp.Literal.string, texts)))
-            for texts in lists
-        ]
-        return exp.or_(*tests, copy=False)
+    def _state(self, at: int) -> Expression:
+        *rules, otherwise = self._features[at].rules
+        states, cell, value = _states(self._features[at]), exp.column(f"text_{at}"), exp.column(f"number_{at}")
+        branches = [(self._reader.condition(rule, cell, value), number(states.index(rule.state))) for rule in rules]
+        return case_when(branches, number(states.index(otherwise.state)))
 
-    def _slot(self, term: Term) -> Expression:
-        *rules, otherwise = rules_of(term)
-        return _case(
-            [(self._condition(term.bins.feature, rule), _number(rule.slot)) for rule in rules], _number(otherwise.slot)
+    def _by_state(self, at: int, values: Mapping[State, Expression], default: Expression) -> Expression:
+        states = _states(self._features[at])
+        return case_when(
+            [(number(states.index(state)), value) for state, value in values.items()],
+            default,
+            exp.column(f"state_{at}"),
         )
+
+    def _read(self, table: exp.Table, spelt: Mapping[str, str]) -> exp.Select:
+        def column(name: str) -> Expression:  # With its table, or SQLite takes the name of a missing one for text.
+            return exp.Column(this=exp.to_identifier(spelt[name], quoted=True), table=exp.to_identifier("applicant"))
+
+        places = range(len(self._features))
+        query = exp.select(
+            *(exp.alias_(column(name), f"kept_{at}") for at, name in enumerate(self._keep)),
+            *(
+                exp.alias_(self._reader.text_of(column(each.feature.name)), f"text_{at}")
+                for at, each in enumerate(self._features)
+            ),
+            copy=False,
+        ).from_(exp.alias_(table, "applicant", table=True), copy=False)
+        numbers = {
+            f"number_{at}": self._reader.number_of(exp.column(f"text_{at}"), each.feature)
+            for at, each in enumerate(self._features)
+            if each.needs_number
+        }
+        query = self._layer(query, "as_text", numbers, (f"text_{at}" for at in places))
+        return self._layer(query, "as_numbers", {f"state_{at}": self._state(at) for at in places})
+
+    def _points(self) -> Outputs:
+        points, blanks, ranks = [], [], {}
+        for at, each in enumerate(self._features):
+            states = _states(each)
+            points.append(self._by_state(at, {state: number(each.points(state)) for state in states}, number(0)))
+            blanks.append(self._by_state(at, {state: number(1) for state in states if each.is_blank(state)}, number(0)))
+            own = {state: number(self._ranks[at][state.slot]) for state in states if state.slot in self._ranks[at]}
+            ranks[f"rank_{at}"] = self._by_state(at, own, number(self._no_reason))
+        return {"score": _sum(self._card.base, points), "blanks": _sum(0, blanks)} | ranks
+
+    def _if_flagged(self, at: int, what: Literal["points", "flag"]) -> Expression:
+        """The points at stake in a feature's doubtful value, or its flag; nothing for any other value."""
+        each, most_blanks, values = self._features[at], self._model.most_blanks, {}
+        nothing = number(0) if what == "points" else text("")
+        for state in _states(each):
+            flag = Flag(each.feature.name, state.fault or "too many blanks")
+            value = number(each.at_stake(state)) if what == "points" else text(f"; {flag}")
+            if state.fault:
+                values[state] = value
+            elif each.is_blank(state) and most_blanks is not None:
+                values[state] = case_when([(exp.column("blanks") > most_blanks, value)], nothing.copy())
+        return self._by_state(at, values, nothing)
+
+    def _doubts(self) -> Outputs:
+        place = {each.feature.name: at for at, each in enumerate(self._features)}
+        flags = (self._if_flagged(place[feature.name], "flag") for feature in self._model.features)
+        return {
+            "at_stake": _sum(0, (self._if_flagged(at, "points") for at in place.values())),
+            "flags": reduce(lambda left, right: exp.DPipe(this=left, expression=right), flags),
+        }
 
     def _least(self, values: list[Expression]) -> Expression:
         if len(values) > _MOST_ARGUMENTS:
             return self._least([self._least(values[:_MOST_ARGUMENTS]), *values[_MOST_ARGUMENTS:]])
-        name = "MIN" if self._dialect == "sqlite" else "LEAST"
-        return values[0] if len(values) == 1 else exp.Anonymous(this=name, expressions=values)
+        return values[0] if len(values) == 1 else call("MIN" if self._dialect == "sqlite" else "LEAST", *values)
 
-    def _layer(self, source: exp.Select, name: str, columns: dict[str, Expression]) -> exp.Select:
-        # Where a database would paste each step into the next, the work multiplies. A limit that is never reached stops
-        # that.
-        if self._dialect in ("sqlite", "postgres", "mysql"):
-            source = source.limit(2**63 - 1, copy=False)
-            source = source.offset(0, copy=False) if self._dialect == "sqlite" else source
-        return exp.select(
-            *(exp.alias_(value, alias, copy=False) for alias, value in columns.items()), copy=False
-        ).from_(source.subquery(name, copy=False), copy=False)
-
-    def _by_slot(self, at: int, values: Mapping[int, float], default: int) -> Expression:
-        branches = [(_number(slot), _number(value)) for slot, value in values.items() if value]
-        return _case(branches, _number(default), exp.column(f"slot_{at}"))
-
-    def build(self, table: exp.Table) -> exp.Select:
-        card, places = self._card, range(len(self._card.terms))
-
-        def carried(*names: str) -> dict[str, Expression]:
-            return {name: exp.column(name) for name in (*(f"kept_{at}" for at in range(len(self._keep))), *names)}
-
-        query = exp.select(
-            *(exp.alias_(_column(name), f"kept_{at}") for at, name in enumerate(self._keep)),
-            *(exp.alias_(self._slot(term), f"slot_{at}", copy=False) for at, term in enumerate(card.terms)),
-            copy=False,
-        ).from_(table, copy=False)
-        points = [self._by_slot(at, dict(enumerate(card.terms[at].values)), 0) for at in places]
-        ranks = {f"rank_{at}": self._by_slot(at, self._ranks[at], self._no_reason) for at in places}
-        total = reduce(lambda left, right: exp.Add(this=left, expression=right), points, _number(card.base))
-        query = self._layer(query, "binned", carried() | {"score": total} | ranks)
-        found: list[str] = []
-        for place in range(1, MOST_REASONS + 1):
-            later: list[Expression] = [exp.column(rank) for rank in ranks]
-            if found:  # Only the ranks after that of the last reason.
-                later = [_case([(rank > exp.column(found[-1]), rank)], _number(self._no_reason)) for rank in later]
-            passed_on = carried("score", *found, *(ranks if place < MOST_REASONS else ()))
-            query = self._layer(query, f"step_{place}", passed_on | {f"worst_{place}": self._least(later)})
-            found.append(f"worst_{place}")
-        return self._results(query, found)
-
-    def _results(self, query: exp.Select, found: list[str]) -> exp.Select:
+    def _results(self, found: list[str]) -> Outputs:
         card, score = self._card, exp.column("score")
         safety = exp.Div(
             this=exp.paren(exp.cast(score, "DOUBLE") - exp.paren(_double(card.scaling.offset))),
@@ -146,31 +155,41 @@ class _Query:
             typed=True,
         )
         chance = exp.Div(this=_double(1), expression=exp.paren(_double(1) + exp.Exp(this=safety)), typed=True)
-        columns: dict[str, Expression] = {"score": score.copy(), "pd": chance}
-        declined = exp.LTE(this=score.copy(), expression=_number(highest_declined_score(card, self._model.cutoff)))
-        columns["decision"] = _case([(declined, exp.Literal.string("decline"))], exp.Literal.string("approve"))
-
+        declined = highest_declined_score(card, self._model.cutoff)
+        unless = [(score <= declined, text("decline")), (score - exp.column("at_stake") <= declined, text("refer"))]
+        columns: Outputs = {"score": score.copy(), "pd": chance, "decision": case_when(unless, text("approve"))}
         for place, worst in enumerate(found, 1):
             reasons = [
-                (exp.column(worst).isin(*ranks.values()), exp.Literal.string(self._model.reason_for(feature)))
+                (exp.column(worst).isin(*ranks.values()), text(self._model.reason_for(feature)))
                 for feature, ranks in zip(card.bins, self._ranks, strict=True)
                 if ranks
             ]
-            columns[f"reason_{place}"] = _case(reasons)
-        final = self._layer(query, "ranked", columns)
-        kept = [exp.alias_(exp.column(f"kept_{at}"), name, quoted=True) for at, name in enumerate(self._keep)]
-        final.set("expressions", kept + final.expressions)
+            columns[f"reason_{place}"] = case_when(reasons)
+        return columns | {"flags": call("NULLIF", call("SUBSTR", exp.column("flags"), number(3)), text(""))}
+
+    def build(self, table: exp.Table, spelt: Mapping[str, str]) -> exp.Select:
+        states, ranks = ([f"{what}_{at}" for at in range(len(self._features))] for what in ("state", "rank"))
+        query = self._layer(self._read(table, spelt), "binned", self._points(), states)
+        first = {"worst_1": self._least([exp.column(rank) for rank in ranks])}
+        query, found = self._layer(query, "step_1", self._doubts() | first, ("score", *ranks)), ["worst_1"]
+        for place in range(2, MOST_REASONS + 1):  # Each takes only the ranks after that of the last reason.
+            later = [
+                case_when([(exp.column(rank) > exp.column(found[-1]), exp.column(rank))], number(self._no_reason))
+                for rank in ranks
+            ]
+            carried = ("score", "at_stake", "flags", *found, *(ranks if place < MOST_REASONS else ()))
+            query = self._layer(query, f"step_{place}", {f"worst_{place}": self._least(later)}, carried)
+            found.append(f"worst_{place}")
+        final = self._layer(query, "ranked", self._results(found))
+        kept = [exp.alias_(exp.column(f"kept_{at}"), spelt[name], quoted=True) for at, name in enumerate(self._keep)]
+        final.set("expressions", kept + final.expressions[len(kept) :])
         return final
 
 
-def highest_declined_score(card: Card, cutoff: float) -> int:
-    near = round(float(card.scaling.score(logit(np.array(cutoff)))))
-    scores = np.arange(near - 2.0, near + 3)
-    return int(scores[probability(card.scaling.log_odds(scores)) >= cutoff].max())
-
-
-def to_sql(model: Model, dialect: str, table: str, keep: Sequence[str] = ()) -> str:
-    """`keep` names columns of the table, such as its id, to pass through."""
+def to_sql(model: Model, dialect: str, table: str, keep: Sequence[str] = (), case: NameCase | None = None) -> str:
+    """`keep` names columns of the table, such as its id, to pass through. `case` is that of the table's own names."""
+    if case not in (None, "lower", "upper"):
+        raise WoeflowError(f"Unknown case '{case}'. Use lower or upper.")
     if dialect.lower() not in DIALECTS:
         raise WoeflowError(f"Unknown dialect '{dialect}'. Use one of: {', '.join(DIALECTS)}.")
     if not table:
@@ -182,4 +201,5 @@ def to_sql(model: Model, dialect: str, table: str, keep: Sequence[str] = ()) -> 
         source = exp.Table()
     if not source.parts or table != ".".join(part.sql(dialect) for part in source.parts):
         source = exp.table_(table, quoted=True)  # Anything but a plain or dotted name is one name, as typed.
-    return _Query(model, card_of(model), dialect, keep).build(source).sql(dialect, pretty=True, copy=False)
+    spelt = {name: getattr(name, case)() if case else name for name in (*model.bins, *keep)}
+    return _Query(model, dialect, keep).build(source, spelt).sql(dialect, pretty=True, copy=False)

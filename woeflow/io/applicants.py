@@ -8,7 +8,6 @@ from pathlib import Path
 import pyarrow as pa
 
 from woeflow.dataset.columns import match_column, require_columns
-from woeflow.dataset.inference import choose_mark, clear_mark, spellings
 from woeflow.dataset.schema import DecimalMark, Feature, Origin
 from woeflow.io.settings import ReadSettings, Trained
 from woeflow.io.source import open_table
@@ -16,6 +15,16 @@ from woeflow.io.source import open_table
 
 def renamed(own_names: dict[str, str], table: pa.Table) -> pa.Table:
     return pa.table({name: table[own] for name, own in own_names.items()})
+
+
+def _in_this_file(feature: Feature, decimal: DecimalMark | None, separator: str | None, origin: Origin) -> Feature:
+    """The decimal mark is the one given, or else training's. No cell has a say, or it could change another."""
+    if decimal:
+        return replace(feature, decimal=decimal)
+    # Semicolons hint at a decimal comma, and any other separator but a tab at a point.
+    hinted = feature.decimal if separator in (None, "\t") else "," if separator == ";" else "."
+    has_shown_its_mark = separator == origin.separator and not feature.whole
+    return replace(feature, either_mark=hinted != feature.decimal and not has_shown_its_mark)
 
 
 class Applicants:
@@ -32,27 +41,8 @@ class Applicants:
         for name in filter(None, (origin.id, origin.target.name, origin.weight)):
             if own := match_column(name, self.source.columns):
                 self.own_names[name] = own
-        self._features, self._decimal = features, settings.decimal
-        self._features_here: list[Feature] | None = None
+        self.features = [_in_this_file(each, settings.decimal, self.source.separator, origin) for each in features]
 
     def batches(self) -> Iterator[pa.Table]:
         """The columns that are used, under the names that they had in training."""
         return map(partial(renamed, self.own_names), self.source.batches())
-
-    def features_in(self, first_batch: pa.Table) -> list[Feature]:
-        """The features with this file's decimal mark, where it shows one; else with that of training."""
-        if self._features_here is None:
-            evidence = {
-                each.name: spellings(first_batch[each.name]) for each in self._features if each.kind == "number"
-            }
-            table_mark = clear_mark(list(evidence.values()))
-
-            def mark(feature: Feature) -> DecimalMark:
-                if self._decimal or feature.name not in evidence:
-                    return self._decimal or feature.decimal
-                # Semicolons hint at a decimal comma, so there a point from training settles nothing.
-                trained = None if self.source.separator == ";" and feature.decimal == "." else feature.decimal
-                return choose_mark(feature.name, evidence[feature.name], table_mark or trained, self.source.separator)
-
-            self._features_here = [replace(feature, decimal=mark(feature)) for feature in self._features]
-        return self._features_here

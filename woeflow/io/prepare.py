@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from woeflow._utils.errors import WoeflowError, listing
 from woeflow._utils.files import remove
+from woeflow._utils.messages import listed, say
 from woeflow._utils.parallel import share_out
 from woeflow.dataset.cells import type_cells
-from woeflow.dataset.columns import Ints, Labels
+from woeflow.dataset.columns import Ints, Labels, number_text
 from woeflow.dataset.schema import Feature, Schema, Summary
 from woeflow.io.applicants import Applicants
 from woeflow.io.parquet import parquet_files
@@ -54,27 +55,55 @@ def _write_part(schema: Schema, folder: Path, part: _Part) -> Counter[str]:
     return unreadable
 
 
-def _write_declined(files: Sequence[Path], schema: Schema, folder: Path) -> None:
+def _open_declined(file: Path, data: DataSettings, schema: Schema) -> Applicants:
+    """With the table's own settings, unless the file shows more of the features without them."""
+    as_the_table = ReadSettings(**data.model_dump(include={"encoding", "separator", "header_row", "decimal"}))
+    opened, refusals = [], []
+    for settings in dict.fromkeys([as_the_table, ReadSettings(decimal=data.decimal)]):
+        try:
+            opened.append(Applicants(file, settings, schema.features, schema.origin, need_all=False))
+        except WoeflowError as refusal:
+            refusals.append(refusal)
+    if not opened:
+        raise refusals[0]
+    best = max(opened, key=lambda applicants: len(applicants.features))
+    if not best.features:
+        raise WoeflowError(
+            f"{file} has none of the table's features. Export it with the table's columns and separator."
+        )
+    return best
+
+
+def _write_declined(files: Sequence[Path], data: DataSettings, schema: Schema, folder: Path) -> None:
     folder.mkdir()
     for number, file in enumerate(files):
-        applicants = Applicants(file, ReadSettings(), schema.features, schema.origin, need_all=False)
+        applicants = _open_declined(file, data, schema)
         for batch, table in enumerate(applicants.batches()):
-            arrays, _ = _typed(table, applicants.features_in(table))
+            arrays, _ = _typed(table, applicants.features)
             write_part(pa.table(arrays), folder / f"{number:03}-{batch:06}.parquet")
 
 
 def _sha256(path: Path) -> str:
     digest = hashlib.sha256()
     for file in parquet_files(path):
+        if file.parent not in (path, path.parent):  # A folder's name, such as region=1, is data.
+            digest.update(file.parent.relative_to(path).as_posix().encode())
         with file.open("rb") as stream:
             hashlib.file_digest(stream, lambda: digest)
     return digest.hexdigest()
 
 
 def summarise(path: Path, found: Survey, unreadable: Counter[str], sha256: str) -> Summary:
-    return Summary(
-        path.name, sha256, len(found.sample), found.sizes, dict(found.left_out), dict(unreadable), tuple(found.remarks)
+    codes = (
+        say(
+            "'{name}' holds {codes}, which look like codes. If they are, list them in data.special_values.",
+            name=name,
+            codes=listed(list(map(number_text, own))),
+        )
+        for name, own in found.likely_codes.items()
     )
+    remarks = (*found.remarks, *codes)
+    return Summary(path.name, sha256, len(found.sample), found.sizes, dict(found.left_out), dict(unreadable), remarks)
 
 
 def prepare(
@@ -84,19 +113,15 @@ def prepare(
     path, folder = Path(data.path), folder.resolve()
     source = open_table(path, data, [data.target])
     (scratch := folder / "spool").mkdir()
-    pieces = pieces_of(source, scratch)
-    found = survey(source, pieces, data, split, seed)
+    found = survey(source, pieces_of(source, scratch), data, split, seed)
     parts = [
         _Part(number, piece, found.sample[rows], {name: values[rows] for name, values in found.row_facts.items()})
-        for number, (piece, rows) in enumerate(zip(pieces, found.piece_rows, strict=True))
+        for number, (piece, rows) in enumerate(found.pieces)
     ]
     unreadable = sum(share_out(partial(_write_part, found.schema, folder), parts, "Typing the rows"), Counter[str]())
     remove(scratch)
-    for name, count in unreadable.items():
-        if count > 0.9 * len(found.sample):
-            raise WoeflowError(f"Column '{name}' holds hardly any numbers. Take it out of data.numeric.")
     if declined:
-        _write_declined(declined, found.schema, folder / "declined")
+        _write_declined(declined, data, found.schema, folder / "declined")
     return found.schema, summarise(path, found, unreadable, _sha256(path))
 
 
@@ -114,8 +139,8 @@ def describe(schema: Schema, summary: Summary) -> str:
             f"  Set aside ({reason}): {listing((name for name, why in schema.set_aside.items() if why == reason), 30)}"
         )
     lines += [
-        f"  Note: '{name}' is numeric; {count:,} of its cells hold no number and count as blank. To keep them, "
-        "list it in data.categorical."
+        f"  Note: '{name}' is numeric; {count:,} of its cells hold no number, nor a word that is common enough "
+        "for a bin, and count as blank."
         for name, count in summary.unreadable.items()
     ]
     return "\n".join([*lines, *(f"  Note: {remark}" for remark in summary.remarks)])

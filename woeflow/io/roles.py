@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from woeflow._utils.errors import WoeflowError
 from woeflow._utils.messages import code
 from woeflow.dataset.columns import find_column
+from woeflow.dataset.protected import PROTECTED
 from woeflow.dataset.schema import Kind
-from woeflow.io.samples import BAD, DATE, DRAW, WEIGHT
+from woeflow.io.samples import BAD, BORROWER, DATE, DRAW, WEIGHT
 from woeflow.io.settings import ColumnCodes, DataSettings
 from woeflow.io.source import Source
 from woeflow.io.split import SplitSettings
+
+EXCLUDED = code("listed in data.exclude")
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Roles:
 
 
 def resolve_roles(source: Source, data: DataSettings, split: SplitSettings) -> Roles:
-    if taken := {BAD, DATE, DRAW, WEIGHT}.intersection(source.columns):
+    if taken := {BAD, BORROWER, DATE, DRAW, WEIGHT}.intersection(source.columns):
         raise WoeflowError(f"{source.path} has a column '{taken.pop()}', a name that woeflow uses. Rename it.")
 
     def find(name: str, key: str) -> str:
@@ -44,7 +47,7 @@ def resolve_roles(source: Source, data: DataSettings, split: SplitSettings) -> R
     id_, date, weight = (optional(getattr(data, role), f"data.{role}") for role in ("id", "date", "weight"))
     split_column = optional(split.column, "split.column")
     protected = tuple(dict.fromkeys(find(name, "data.protected") for name in data.protected))
-    set_aside = {find(name, "data.exclude"): code("listed in data.exclude") for name in data.exclude}
+    set_aside = {find(name, "data.exclude"): EXCLUDED for name in data.exclude}
     reasons = {
         id_: code("the id column"),
         date: code("the date column"),
@@ -52,7 +55,7 @@ def resolve_roles(source: Source, data: DataSettings, split: SplitSettings) -> R
         split_column: code("the split column"),
     }
     set_aside |= {name: reason for name, reason in reasons.items() if name is not None}
-    set_aside |= dict.fromkeys(protected, code("protected: never a model input"))
+    set_aside |= dict.fromkeys(protected, PROTECTED)
     if target in set_aside:
         raise WoeflowError(f"'{target}' is data.target, and also {set_aside[target]}. Give it one role.")
     kinds: dict[str, Kind] = {find(name, "data.numeric"): "number" for name in data.numeric}

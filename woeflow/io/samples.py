@@ -19,6 +19,7 @@ from woeflow.dataset.sample import ColumnTask, R, RowTask, Sample, in_stretches
 BAD = "__bad"
 WEIGHT = "__weight"
 DATE = "__date"
+BORROWER = "__borrower"
 DRAW = "__draw"
 """A number in [0, 1), even within each class and shared by the rows of one id: folds are cut from it."""
 
@@ -112,6 +113,9 @@ class ParquetSample(Sample):
 
     def draws(self) -> Floats:
         return self._array(DRAW)
+
+    def borrowers(self) -> Ints | None:
+        return self._array(BORROWER) if BORROWER in self else None
 
     def dates(self) -> NDArray[np.datetime64] | None:
         return self._array(DATE).astype("datetime64[D]") if DATE in self else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pydantic import Field, field_validator
 
 from woeflow._utils.settings import Many, Settings, Value
-from woeflow.dataset.schema import DecimalMark, Feature, Origin
+from woeflow.dataset.schema import DecimalMark, Feature, Origin, WeightKind
 
 
 class ReadSettings(Settings):
@@ -49,6 +49,7 @@ class DataSettings(ReadSettings):
     id: str | None = None
     date: str | None = None
     weight: str | None = None
+    weight_kind: WeightKind = "sampling"
     exclude: Many[str] = ()
     protected: Many[str] = ()
     categorical: Many[str] = ()

@@ -6,16 +6,23 @@ import numpy as np
 
 from woeflow._utils.errors import WoeflowError, listing
 from woeflow.dataset.columns import Ints, Labels, Mask, key_of
+from woeflow.dataset.identifiers import are_contacts
 from woeflow.dataset.schema import Target
 from woeflow.io.settings import DataSettings
 
 GOOD, BAD, OTHER, BLANK = 0, 1, 2, 3
-_MOST_OUTCOMES = 30
+_MOST_OUTCOMES = 12
+_FEWEST_TO_NAME = 5
 
 
 def _found(labels: Labels) -> str:
     rows = labels.counts()[:-1]
-    if len(rows) > _MOST_OUTCOMES:  # Probably not an outcome, and then its values are borrowers' data.
+    # Probably not an outcome, and then its values are borrowers' data.
+    if (
+        len(rows) > _MOST_OUTCOMES
+        or (len(rows) > 3 and np.median(rows) < _FEWEST_TO_NAME)
+        or are_contacts(labels.names)
+    ):
         return f"{len(rows):,} different values"
     commonest = Counter(dict(zip(labels.names, rows.tolist(), strict=True))).most_common()
     return listing((f"'{name}' ({count:,} rows)" for name, count in commonest), _MOST_OUTCOMES)

@@ -1,14 +1,15 @@
 """Models that add up one value per feature: the points card, and its unrounded form."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from woeflow._utils.messages import Text
 from woeflow.binning.bins import Bins
-from woeflow.binning.woe import public_labels
+from woeflow.binning.public import PublicBins
 from woeflow.dataset.columns import Columns, Floats
 from woeflow.models.predictor import Effects
 from woeflow.models.scaling import Scaling
@@ -44,6 +45,16 @@ class Term:
     def effects(self, per_unit: float) -> Floats:
         """Each slot against the average, in log-odds."""
         return self._from_average * per_unit
+
+    def rows(self, public: PublicBins | None = None) -> Iterator[tuple[Text, float | None, float | None, int]]:
+        """The label, share of rows, bad rate and points of each bin."""
+        bins, labels = (public.bins, public.labels) if public else (self.bins, self.bins.labels)
+        if labels is None:
+            return
+        for slot in [*self.bins.shown, bins.unseen_slot]:
+            count = float(bins.counts[slot])
+            share = count / float(bins.counts.sum()) if count or not self.bins.counts[slot] else None
+            yield labels[slot], share, bins.bad[slot] / count if count else None, int(self.values[slot])
 
 
 def _summed(
@@ -108,19 +119,12 @@ class Card:
         """Whether it gives more than its base points."""
         return any(term.by_slot.any() for term in self.terms)
 
-    def rows(self, *, public: bool = False) -> Iterator[dict[str, Any]]:
+    def rows(self, public: Mapping[str, PublicBins] | None = None) -> Iterator[dict[str, Any]]:
         """The card as a table. `Unseen` stands for every value that has no row of its own.
 
-        A `public` table has no label that could point to a borrower.
+        With `public`, no label or figure could point to a borrower.
         """
         yield dict(zip(CARD_COLUMNS, (BASE_POINTS, "", None, None, self.base), strict=True))
         for term in self.terms:
-            bins = term.bins
-            labels = public_labels(bins) if public else bins.labels
-            if labels is None:
-                continue
-            for slot in [*bins.shown, bins.unseen_slot]:
-                count = float(bins.counts[slot])
-                share, rate = count / float(bins.counts.sum()), bins.bad[slot] / count if count else None
-                row = (bins.feature, str(labels[slot]), share, rate, int(term.values[slot]))
-                yield dict(zip(CARD_COLUMNS, row, strict=True))
+            for label, *figures in term.rows(public[term.bins.feature] if public else None):
+                yield dict(zip(CARD_COLUMNS, (term.bins.feature, str(label), *figures), strict=True))

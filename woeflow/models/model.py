@@ -50,6 +50,8 @@ class Model:
     """Applicants are declined from this PD up."""
     wording: dict[str, str] = field(default_factory=dict)
     """The reason given for a feature, where it is not just its name."""
+    most_blanks: int | None = None
+    """The most blanks that a training row had among the features. In a row with more, each blank is doubtful."""
     baseline: Baseline
     training: Training
     predictor: Predictor
@@ -60,6 +62,11 @@ class Model:
     @cached_property
     def bins(self) -> Mapping[str, Bins]:
         return self.predictor.bins
+
+    @cached_property
+    def blanks_counted(self) -> list[str]:
+        """The features whose blanks count towards `most_blanks`: all but those whose override merges them."""
+        return [name for name, bins in self.bins.items() if bins.routes[-1] == bins.missing_slot]
 
     def reason_for(self, feature: str) -> str:
         return self.wording.get(feature, feature)

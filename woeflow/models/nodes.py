@@ -101,3 +101,19 @@ class Nodes:
             credit,
         )
         return total
+
+    def thresholds_of(self, column: int) -> Floats:
+        links, threshold, *_ = self._arrays
+        return threshold[(links[:, 0] == column) & (links[:, 1] != np.arange(len(links)))].astype(np.float64)
+
+    def highest(self, matrix: Matrix, open_cells: Mask, spans: Floats) -> Floats:
+        """The sum of each tree's highest leaf that a row can reach.
+
+        Its `open_cells` may hold anything in their column's span: above its first number, and up to its second.
+        """
+        from woeflow.models.walk import DEEPEST, highest_leaves
+
+        total = np.full(len(matrix), self.offset)
+        (links, threshold, value, roots), waiting = self._arrays, np.empty(DEEPEST, np.uint32)
+        highest_leaves(np.ascontiguousarray(matrix), open_cells, spans, links, threshold, value, roots, waiting, total)
+        return total

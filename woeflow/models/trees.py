@@ -7,7 +7,8 @@ from typing import Literal, Self
 import numpy as np
 
 from woeflow.binning.bins import Bins
-from woeflow.dataset.columns import Column, Columns, Floats, Ints, Labels, with_flags_as_digits
+from woeflow.dataset.categories import Vocabulary
+from woeflow.dataset.columns import Column, Columns, Floats, Ints, Labels, key_of, special_number
 from woeflow.models.nodes import Matrix, Nodes
 from woeflow.models.predictor import Effects
 from woeflow.models.scaling import logit
@@ -26,23 +27,36 @@ class TreeInput:
     categories: tuple[str, ...] = ()
     """The keys of the common categories. The next two positions are for the rare ones, and for blanks."""
     specials_as_blank: bool = False
+    merges: tuple[tuple[float | str | None, float | str], ...] = ()
+    """Each special value, or None for blanks, that an override merges, with the value that it is taken for."""
 
     @cached_property
-    def _position(self) -> dict[str, int]:
-        positions = with_flags_as_digits({key: at for at, key in enumerate(self.categories)})
-        return positions | {"": len(self.categories) + 1}
+    def _position(self) -> Vocabulary[int]:
+        rare = len(self.categories)
+        positions = dict.fromkeys(self.bins.vocabulary.by_key, rare) | {
+            key: at for at, key in enumerate(self.categories)
+        }
+        positions[""] = rare + 1
+        merged = {
+            "" if special is None else key_of(special): positions.get(key_of(value), rare)
+            for special, value in self.merges
+        }
+        return Vocabulary(positions | merged)
 
     def encode(self, column: Column) -> Floats | Ints:
         """Numbers as they are, and categories by position."""
         rare = len(self.categories)
         if isinstance(column, Labels):
-            values = column.spread(
-                (self._position.get(name.lower(), rare) for name in column.names), rare + 1, np.int32
-            )
+            *by_name, blank = (self._position.get(name, rare) for name in (*column.names, ""))
+            values = column.spread(by_name, blank, np.int32)
         else:
             values = np.clip(column, -LARGEST_INPUT, LARGEST_INPUT)
+            for special, value in self.merges:
+                values[np.isnan(column) if special is None else column == special_number(special)] = special_number(
+                    value
+                )
             if self.specials_as_blank:
-                values[np.isin(column, self.bins.specials)] = np.nan
+                values[np.isin(values, self.bins.special_numbers)] = np.nan
         values[self.bins.untrusted.take(self.bins.locate(column))] = self.stand_in
         return values
 
@@ -95,15 +109,18 @@ class Trees:
             put_category_risk(matrix, positions, member.category_risk)
             raw += member.nodes.predict(matrix, credit)
         raw /= len(self.members)
-        log_odds = raw if self.gives == "log_odds" else logit(raw, SMALLEST_LEAF_RATE)
         if effects is not None and credit is not None:
             credit /= len(self.members)
             if self.gives == "probability":  # Shared out in proportion, onto the scale of log-odds.
                 moved = credit.sum(axis=1)
-                gained = log_odds - logit(raw - moved, SMALLEST_LEAF_RATE)
+                gained = logit(raw, SMALLEST_LEAF_RATE) - logit(raw - moved, SMALLEST_LEAF_RATE)
                 credit *= np.divide(gained, moved, out=np.full(len(raw), 4.0), where=np.abs(moved) > 1e-9)[:, None]
             effects.update(zip(self.bins, (self.slope * (credit - (self.average_credit or 0))).T, strict=True))
-        return self.slope * log_odds + self.shift
+        return self.log_odds_of(raw)
+
+    def log_odds_of(self, raw: Floats) -> Floats:
+        """From the members' mean, calibrated."""
+        return self.slope * (raw if self.gives == "log_odds" else logit(raw, SMALLEST_LEAF_RATE)) + self.shift
 
     def calibrated(self, slope: float, shift: float) -> Self:
         return replace(self, slope=slope, shift=shift)

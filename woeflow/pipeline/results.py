@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 
 from woeflow._utils.files import replacing, write_csv, write_json
+from woeflow.binning.public import public_bins
+from woeflow.dataset.sample import Sample
 from woeflow.models.additive import CARD_COLUMNS, Card
 from woeflow.models.folder.storage import save_model
 from woeflow.models.model import Coefficient, Model
@@ -20,14 +22,20 @@ def write_models(models: Mapping[str, Model]) -> None:
             save_model(model, folder / name)
 
 
-def write_reports(results: Results, models: Mapping[str, Model], decisions: Sequence[Decision]) -> None:
+def write_reports(
+    results: Results, models: Mapping[str, Model], decisions: Sequence[Decision], training: Sample
+) -> None:
     with replacing(paths.REPORTS / "metrics", folder=True) as folder:
         for name, result in results.models.items():
             write_json(folder / f"{name}.json", {sample: each.metrics for sample, each in result.samples.items()})
     ranking = {name: result.validation_auc for name, result in results.models.items()}
     write_json(paths.CHAMPION, {"champion": results.champion, "validation_auc": ranking})
     cards = {name: model.predictor for name, model in models.items() if isinstance(model.predictor, Card)}
-    points = ({"model": name} | row for name, card in cards.items() for row in card.rows(public=True))
+    points = (
+        {"model": name} | row
+        for name, card in cards.items()
+        for row in card.rows(public_bins(card.bins, training, for_git=True))
+    )
     write_csv(paths.REPORTS / "points.csv", ("model", *CARD_COLUMNS), points)
     coefficients = ({"model": name} | asdict(each) for name in models for each in models[name].training.coefficients)
     write_csv(paths.REPORTS / "coefficients.csv", ("model", *(each.name for each in fields(Coefficient))), coefficients)

@@ -2,6 +2,7 @@
 
 from jinja2 import Environment
 
+from woeflow.binning.public import by_own_counts
 from woeflow.models.additive import Card
 from woeflow.models.model import Model
 
@@ -28,4 +29,10 @@ validation AUC {{ "{:.3f}".format(model.baseline.auc) }}, declines from a PD of 
 
 def card_html(model: Model, card: Card) -> str:
     """Notebooks are often kept in git, so the labels are the public ones."""
-    return Environment(autoescape=True).from_string(_TABLE).render(model=model, rows=card.rows(public=True))
+    return (
+        Environment(autoescape=True)
+        .from_string(_TABLE)
+        .render(
+            model=model, rows=card.rows({name: by_own_counts(bins, for_git=False) for name, bins in card.bins.items()})
+        )
+    )

@@ -15,7 +15,7 @@ from woeflow.dataset.cells import type_cells
 from woeflow.dataset.schema import Feature
 from woeflow.io.applicants import Applicants, renamed
 from woeflow.io.parquet import ParquetFiles, ParquetPiece
-from woeflow.scoring.scores import Typed
+from woeflow.scoring.flags import Typed
 
 R = TypeVar("R")
 Task = Callable[[pa.Table, Typed], R]
@@ -44,7 +44,7 @@ def over_batches(task: Task[R], applicants: Applicants, doing: str) -> Iterator[
     first = next(batches, None)
     if first is None:
         raise WoeflowError(f"{applicants.source.path} has a header but no rows. Export the table again.")
-    features = applicants.features_in(first)
+    features = applicants.features
     if cluster.address() and isinstance(applicants.source, ParquetFiles):
         return chain.from_iterable(
             share_out(partial(_run_piece, task, features, applicants.own_names), applicants.source.pieces, doing)

@@ -1,7 +1,8 @@
 """Scoring a file into another."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +18,9 @@ from woeflow.io.writers import writer_for
 from woeflow.models.folder.storage import MANIFEST
 from woeflow.models.model import Model
 from woeflow.scoring.batches import over_batches
-from woeflow.scoring.scores import Flag, Typed, id_heading, score_typed
+from woeflow.scoring.blank_columns import blanks_in, refuse_blank_columns
+from woeflow.scoring.flags import Flag, Typed
+from woeflow.scoring.scores import Scores, id_heading, score_typed
 
 
 def refuse_overwriting(source: Path, output: Path) -> None:
@@ -31,7 +34,7 @@ def refuse_overwriting(source: Path, output: Path) -> None:
         raise WoeflowError(f"{output} is a folder. Name a file for the output.")
 
 
-def _score(model: Model, table: pa.Table, typed: Typed) -> tuple[pa.Table, Counter[Flag], int]:
+def _score(model: Model, table: pa.Table, typed: Typed) -> tuple[pa.Table, Scores, dict[str, int]]:
     scores = score_typed(model, typed)
     arrays = {
         name: pa.DictionaryArray.from_arrays(pa.array(column.codes, pa.int32()), column.names)
@@ -43,29 +46,37 @@ def _score(model: Model, table: pa.Table, typed: Typed) -> tuple[pa.Table, Count
         ids = table[model.origin.id]
         as_given = is_text(ids) or pa.types.is_integer(ids.type)
         arrays = {id_heading(str(model.origin.id), scores): ids if as_given else as_text(ids)} | arrays
-    return pa.table(arrays), Counter(scores.flagged), scores.declined
+    return pa.table(arrays), replace(scores, columns={}), blanks_in(model, typed)
 
 
-def score_file(model: Model, source: Path, output: Path, settings: ReadSettings) -> str:
+def score_file(
+    model: Model, source: Path, output: Path, settings: ReadSettings, allow_blank: Sequence[str] = ()
+) -> str:
     """Write the scores, and return a summary."""
     write = writer_for(output)
     refuse_overwriting(source, output)
     applicants = Applicants(source, settings, model.features, model.origin)
-    flagged, totals = Counter[Flag](), Counter[str]()
+    flagged, decided, blanks = Counter[Flag](), Counter[str](), Counter[str]()
 
     def tables() -> Iterator[pa.Table]:
-        for table, flags, declined in over_batches(partial(_score, model), applicants, "Scoring"):
-            flagged.update(flags)
-            totals.update(rows=len(table), declined=declined)
+        for table, scores, own_blanks in over_batches(partial(_score, model), applicants, "Scoring"):
+            flagged.update(scores.flagged)
+            decided.update(scores.decided)
+            blanks.update(own_blanks)
             yield table
 
     scored = tables()
     with replacing(output) as scratch:
         write(next(scored), scored, scratch)
+        refuse_blank_columns(model, blanks, decided.total(), str(source), allow_blank, "--allow-blank")
     lines = [
-        f"Scored {totals['rows']:,} rows with {model.name} into {output}; {totals['declined']:,} declined at a "
+        f"Scored {decided.total():,} rows with {model.name} into {output}; {decided['decline']:,} declined at a "
         f"PD of {model.cutoff:.2%} or more"
     ]
+    if decided["refer"]:
+        lines.append(f"  Referred, since their flagged values could change the decision: {decided['refer']:,}")
     lines += [f"  Left out ({reason}): {count:,}" for reason, count in applicants.source.dropped.items() if count]
     lines += [f"  Flagged, {flag}: {count:,}" for flag, count in flagged.most_common()]
+    if settings.decimal is None and any(flag.fault == "unreadable value" for flag in flagged):
+        lines.append("  If the file's decimal mark is not that of the training table, name it with --decimal.")
     return "\n".join(lines)

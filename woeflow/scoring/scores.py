@@ -2,26 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
 
 import numpy as np
 
-from woeflow.dataset.cells import TypedColumn
-from woeflow.dataset.columns import Column, Floats, Ints, Labels, Mask
+from woeflow.dataset.columns import Column, Columns, Floats, Ints, Labels, Mask
 from woeflow.models.additive import Card
 from woeflow.models.model import MOST_REASONS, Model
 from woeflow.models.predictor import Effects
+from woeflow.models.riskiest import riskiest_log_odds
 from woeflow.models.scaling import probability
+from woeflow.scoring.flags import Flag, Typed, flags_of
 
-Typed = Mapping[str, TypedColumn]
-
-
-class Flag(NamedTuple):
-    feature: str
-    fault: Literal["unreadable value", "unseen blank", "unseen category", "unseen value"]
-
-    def __str__(self) -> str:
-        return f"{self.feature}: {self.fault}"
+DECISIONS = ("approve", "decline", "refer")
 
 
 @dataclass(frozen=True)
@@ -29,27 +21,26 @@ class Scores:
     columns: dict[str, Floats | Ints | Labels]
     flagged: dict[Flag, int]
     """How many rows have each flag."""
-    declined: int
+    decided: dict[str, int]
+    """How many rows have each decision."""
 
 
 def plain_columns(typed: Typed) -> dict[str, Column]:
     return {name: each.values for name, each in typed.items()}
 
 
-def flags_of(model: Model, typed: Typed) -> dict[Flag, Mask]:
-    """The rows that have each flag, for the flags that any row has."""
-    flags = {}
-    for name, (column, unreadable) in typed.items():
-        bins = model.bins[name]
-        if unreadable is not None and unreadable.any():
-            flags[Flag(name, "unreadable value")] = unreadable
-        slots = bins.locate(column)
-        untrusted = bins.untrusted.take(slots)
-        if np.count_nonzero(untrusted):
-            blank = untrusted & (slots == bins.missing_slot)
-            flags[Flag(name, "unseen blank")] = blank if unreadable is None else blank & ~unreadable
-            flags[Flag(name, "unseen category" if bins.kind == "category" else "unseen value")] = untrusted & ~blank
-    return {flag: rows for flag, rows in flags.items() if rows.any()}
+def _decisions(model: Model, columns: Columns, chance: Floats, flags: Mapping[Flag, Mask]) -> Ints:
+    """An approval must hold with each doubtful value at its riskiest. Otherwise a person must look at it."""
+    decisions = (chance >= model.cutoff).astype(np.int32)
+    if flags and len(rows := np.flatnonzero(np.any(list(flags.values()), axis=0) & (chance < model.cutoff))):
+        doubtful: dict[str, Mask] = {}
+        for flag, flagged in flags.items():
+            doubtful[flag.feature] = doubtful.get(flag.feature, np.False_) | flagged[rows]
+        riskiest = riskiest_log_odds(
+            model.predictor, {name: column[rows] for name, column in columns.items()}, doubtful
+        )
+        decisions[rows[probability(riskiest) >= model.cutoff]] = DECISIONS.index("refer")
+    return decisions
 
 
 def _joined_flags(flags: dict[Flag, Mask], rows: int) -> Labels:
@@ -75,19 +66,21 @@ def _reasons(model: Model, effects: Effects) -> list[Labels]:
 
 def score_typed(model: Model, typed: Typed) -> Scores:
     effects: Effects = {}
-    log_odds = model.predictor.log_odds(plain_columns(typed), effects)
+    columns = plain_columns(typed)
+    log_odds = model.predictor.log_odds(columns, effects)
     chance, score = probability(log_odds), model.scaling.score(log_odds)
-    flags, declined = flags_of(model, typed), chance >= model.cutoff
+    flags = flags_of(model, typed)
+    decisions = _decisions(model, columns, chance, flags)
     return Scores(
         {
             "pd": chance,
             "score": score.round().astype(np.int64) if isinstance(model.predictor, Card) else score.round(2),
-            "decision": Labels(declined.astype(np.int32), ["approve", "decline"]),
+            "decision": Labels(decisions, list(DECISIONS)),
             **{f"reason_{place}": reason for place, reason in enumerate(_reasons(model, effects), 1)},
             "flags": _joined_flags(flags, len(chance)),
         },
         {flag: int(rows.sum()) for flag, rows in flags.items()},
-        int(declined.sum()),
+        dict(zip(DECISIONS, np.bincount(decisions, minlength=len(DECISIONS)).tolist(), strict=True)),
     )
 
 

@@ -20,6 +20,7 @@ from woeflow.dataset.sample import Sample
 from woeflow.metrics.discoveries import discoveries
 from woeflow.metrics.ranking import upper_p
 from woeflow.models.convert import from_treelite
+from woeflow.selection.leaks import why_a_leak
 from woeflow.selection.settings import FOREST_FOLDS, ForestSettings
 from woeflow.selection.verdict import Verdict, Verdicts
 
@@ -103,14 +104,8 @@ def _fold_evidence(coded: _Coded, outcome: Outcome, trees: int, seed: int, numbe
     return np.array([forest.feature_importance("gain"), agreement, spread])
 
 
-def judge_by_forest(sample: Sample, names: Sequence[str], settings: ForestSettings, seed: int) -> Verdicts:
-    rows, outcome, draws = sample.at_most(settings.max_rows, seed)
-    codes, categorical = [], []
-    for at, (_, column) in enumerate(sample.each_column(names, rows)):
-        codes.append(_code(column))
-        if isinstance(column, Labels):
-            categorical.append(at)
-    coded = _Coded(names, np.ascontiguousarray(np.array(codes).T), categorical)
+def _judged(coded: _Coded, outcome: Outcome, draws: Floats, settings: ForestSettings, seed: int) -> Verdicts:
+    names = coded.names
     folds = make_folds(draws, outcome.bad, FOREST_FOLDS, len(draws))
     task = partial(_fold_evidence, coded, outcome, settings.trees // FOREST_FOLDS, seed)
     gain, agreement, spread = np.sum(
@@ -135,3 +130,18 @@ def judge_by_forest(sample: Sample, names: Sequence[str], settings: ForestSettin
             kept, reason = True, say("forest rank {rank} is in the top {top}", rank=place, top=top)
         verdicts[name] = Verdict(float(importance[at]), kept, reason)
     return verdicts
+
+
+def judge_by_forest(sample: Sample, names: Sequence[str], settings: ForestSettings, seed: int) -> Verdicts:
+    rows, outcome, draws = sample.at_most(settings.max_rows, seed)
+    codes, categorical, verdicts = dict[str, NDArray[np.uint8]](), [], {}
+    for name, column in sample.each_column(names, rows):
+        if why_a_leak(column, outcome):  # Beside it, nothing else would matter.
+            verdicts[name] = Verdict(0.0, False, say("kept out of the forest as a likely leak"))
+            continue
+        categorical += [len(codes)] * isinstance(column, Labels)
+        codes[name] = _code(column)
+    if codes:
+        coded = _Coded(list(codes), np.ascontiguousarray(np.array(list(codes.values())).T), categorical)
+        verdicts |= _judged(coded, outcome, draws, settings, seed)
+    return {name: verdicts[name] for name in names}

@@ -7,15 +7,13 @@ from numpy.typing import NDArray
 
 from woeflow._utils.errors import WoeflowError
 from woeflow._utils.messages import Message, say
-from woeflow.binning.bins import Bins
 from woeflow.binning.table import Binning
 from woeflow.binning.woe import woe_and_iv
 from woeflow.dataset.columns import Floats, Mask, find_column, is_blank, match_column, sums_by
-from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import Sample
 from woeflow.metrics.collinearity import correlations, inflation_factors, woe_covariance
-from woeflow.metrics.ranking import Ranking
 from woeflow.metrics.stability import psi
+from woeflow.selection.leaks import LEAST_IV_OF_A_LEAK, likely_leaks
 from woeflow.selection.settings import MergeSettings
 from woeflow.selection.verdict import Decision, Verdicts
 
@@ -25,12 +23,6 @@ def _later_half(rows: int, dates: NDArray[np.datetime64] | None) -> Mask:
     late = np.zeros(rows, bool)
     late[(np.arange(rows) if dates is None else np.argsort(dates, kind="stable"))[rows // 2 :]] = True
     return late
-
-
-def solo_auc(bins: Bins) -> float:
-    """The training AUC of the feature's bins alone."""
-    outcome = Outcome(np.repeat([False, True], bins.size), np.array(bins.good + bins.bad))
-    return Ranking.of(np.tile(woe_and_iv(bins).woe, 2), outcome).auc
 
 
 def _redundant(names: list[str], covariance: Floats, forced: set[str], settings: MergeSettings) -> dict[str, Message]:
@@ -116,7 +108,11 @@ def decide(
         iv, forest = by_iv[name].kept, by_forest[name].kept
         return {"union": iv or forest, "intersection": iv and forest, "iv": iv, "rf": forest, "all": True}[settings.how]
 
-    chosen = [name for name in features if name in forced or (passes(name) and name not in barred)]
+    # Bins that are fitted to noise, one for each value for example, have a high AUC too.
+    sound_bins = {name: bins for name, bins in binning.bins.items() if by_iv[name].kept}
+    strong = [name for name in features if passes(name) or by_iv[name].figure > LEAST_IV_OF_A_LEAK]
+    leaks = likely_leaks(sample, strong, sound_bins, settings.leak_auc)
+    chosen = [name for name in features if name in forced or (passes(name) and name not in barred | leaks.keys())]
     by_merit = sorted(chosen, key=lambda name: (name not in forced, -round(by_iv[name].figure, 9)))
     dropped = _filtered(by_merit, forced, sample, binning, settings)
     selected = set(chosen) - set(dropped)
@@ -124,7 +120,7 @@ def decide(
         best = max(features, key=lambda name: by_iv[name].figure)
         raise WoeflowError(
             f"No feature survives selection. The strongest is '{best}': "
-            f"{dropped.get(best) or by_iv[best].reason}. Lower woe_iv.threshold, "
+            f"{leaks.get(best) or dropped.get(best) or by_iv[best].reason}. Lower woe_iv.threshold, "
             "loosen merge_features (`how: all` keeps every feature), or name features in merge_features.include."
         )
     decisions = {
@@ -138,12 +134,7 @@ def decide(
     )
     rule = None if settings.how == "union" else say("merge_features.how is {how}", how=settings.how)
     for name in features:
-        auc, iv, forest = solo_auc(binning.bins[name]), by_iv[name], by_forest[name]
-        leak = auc >= settings.leak_auc and iv.kept
-        warning = say(
-            "likely leak: alone it has AUC {auc:.2f}, too good to be true unless it is known when the loan is decided",
-            auc=auc,
-        )
-        reasons = tuple(filter(None, [overruled.get(name, rule), iv.reason, forest.reason, warning if leak else None]))
-        decisions[name] = Decision(name, iv.figure, forest.figure, name in selected, reasons, leak)
+        iv, forest, leak = by_iv[name], by_forest[name], leaks.get(name)
+        reasons = tuple(filter(None, [leak, overruled.get(name, None if leak else rule), iv.reason, forest.reason]))
+        decisions[name] = Decision(name, iv.figure, forest.figure, name in selected, reasons, bool(leak))
     return decisions

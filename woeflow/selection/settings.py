@@ -7,6 +7,7 @@ from pydantic import Field
 from woeflow._utils.settings import Many, Settings
 
 FOREST_FOLDS = 4
+LEAK_AUC = 0.9
 
 
 class ForestSettings(Settings):
@@ -24,4 +25,4 @@ class MergeSettings(Settings):
     max_psi: float | None = Field(None, ge=0)
     max_correlation: float | None = Field(None, gt=0, le=1)
     max_vif: float | None = Field(None, ge=1)
-    leak_auc: float = Field(0.9, gt=0.5, le=1)
+    leak_auc: float = Field(LEAK_AUC, gt=0.5, le=1)

@@ -12,6 +12,7 @@ from woeflow.metrics.ranking import Ranking
 from woeflow.models.blend import Blend
 from woeflow.models.model import Model, Training
 from woeflow.training.calibration import baseline_of, ks_cutoff
+from woeflow.training.experience import with_experience
 from woeflow.training.newton import dense_logistic
 from woeflow.training.predictions import Predictions
 from woeflow.training.settings import BLEND, TrainSettings
@@ -95,4 +96,4 @@ def blend_models(
         ),
         predictor=blend,
     )
-    return model, Predictions(by_sample, held_out)
+    return with_experience(model, sample), Predictions(by_sample, held_out)

@@ -15,6 +15,7 @@ from woeflow.models.additive import Additive, Card
 from woeflow.models.model import Model, Training
 from woeflow.models.scaling import Scaling
 from woeflow.training.calibration import baseline_of, ks_cutoff, platt, population_shift
+from woeflow.training.experience import with_experience
 from woeflow.training.families import family_of, module_of
 from woeflow.training.inputs import Declined, ModelInputs
 from woeflow.training.predictions import Predictions, predict
@@ -104,7 +105,7 @@ def fit_model(
         training=training,
         predictor=predictor,
     )
-    return model, predictions
+    return with_experience(model, sample), predictions
 
 
 def no_points(model: Model) -> str:

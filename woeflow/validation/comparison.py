@@ -1,6 +1,6 @@
 """Each model's figures on each sample. The metrics files, the plots and the report all show these."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from woeflow.models.folder.schema import can_be_saved
 from woeflow.models.model import Model
 from woeflow.models.scaling import probability
 from woeflow.training.predictions import Predictions
+from woeflow.validation.too_good import too_good
 
 GRID = np.linspace(0, 1, 101)
 """Curves lie on this grid, so that they describe no single borrower."""
@@ -67,6 +68,8 @@ class Results:
     models: dict[str, ModelResult]
     """Best validation AUC first."""
     champion: str
+    suspects: Sequence[str] = ()
+    """The features to check, if the champion is too good to be true."""
 
     @property
     def cards(self) -> list[str]:
@@ -140,4 +143,6 @@ def leaderboard(results: Results) -> str:
         figures = "".join(f"{result.samples[sample].metrics[metric]:>10.4f}" for sample, metric in columns)
         note = "  champion" if name == results.champion else "" if result.is_saved else "  measured only"
         lines.append(f"{name:<{width}}  {result.validation_auc:>14.4f}{figures}{note}")
+    if results.suspects:
+        lines.append(f"red: {too_good(results.models[results.champion].validation_auc, results.suspects)}")
     return "\n".join(lines)

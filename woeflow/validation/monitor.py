@@ -19,14 +19,15 @@ from woeflow.dataset.schema import Target
 from woeflow.io import target as outcomes
 from woeflow.io.applicants import Applicants
 from woeflow.io.settings import ReadSettings
-from woeflow.io.survey import read_weights
+from woeflow.io.weights import read_weights
 from woeflow.metrics.calibration import Groups
 from woeflow.metrics.ranking import Ranking, upper_p
 from woeflow.models.model import Model
 from woeflow.models.predictor import Effects
 from woeflow.models.scaling import probability
 from woeflow.scoring.batches import over_batches
-from woeflow.scoring.scores import Typed, flags_of, plain_columns
+from woeflow.scoring.flags import Typed, flags_of
+from woeflow.scoring.scores import plain_columns
 from woeflow.validation.lights import Light, Limits, psi_and_light, worst
 
 # How often, at most, all the checks of one kind together raise an alarm on a batch that has not changed.

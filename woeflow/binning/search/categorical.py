@@ -11,7 +11,7 @@ from woeflow.binning.bins import Bins
 from woeflow.binning.search.methods import cut_positions
 from woeflow.binning.search.prebins import Prebins
 from woeflow.binning.settings import BinLimits, FeatureSettings, PureBins
-from woeflow.dataset.columns import Floats, Labels, Mask, key_of, label_of
+from woeflow.dataset.columns import Floats, Ints, Labels, Mask, key_of, label_of
 from woeflow.dataset.outcome import Outcome
 
 _NEVER_SCARCE_SHARE = 0.05
@@ -42,6 +42,7 @@ class _Levels:
     names: list[str]
     good: Floats
     bad: Floats
+    rows: Ints
 
     def with_pool(self, rare: Mask) -> tuple[list[int], Floats, Floats]:
         kept = sorted(np.flatnonzero(~rare).tolist(), key=self.names.__getitem__) + [_POOL] * bool(rare.any())
@@ -102,6 +103,8 @@ def _search(
     rare = np.zeros(len(levels.names), bool)
     if not order and settings.method != "distinct":
         rare = are_rare(levels.good + levels.bad, outcome, settings)
+        # A few heavy rows are still a few borrowers.
+        rare |= levels.rows < min(2 * settings.min_count, _NEVER_SCARCE_SHARE * len(outcome)) * (1 - 1e-9)
     unsupervised = not order and settings.method in ("quantile", "width")
     if unsupervised:
         rare = _largest_levels(levels, rare, outcome, settings)
@@ -142,7 +145,9 @@ def categorical_bins(column: Labels, outcome: Outcome, settings: FeatureSettings
     extras = [at_key.get(code.lower()) for code in specials] + [0]
     ordinary = good + bad > 0
     ordinary[[at for at in extras if at is not None]] = False
-    levels = _Levels([column.names[at - 1] for at in np.flatnonzero(ordinary).tolist()], good[ordinary], bad[ordinary])
+    rows = (good + bad).astype(int) if outcome.weight is None else np.roll(column.counts(), 1)
+    held = [column.names[at - 1] for at in np.flatnonzero(ordinary).tolist()]
+    levels = _Levels(held, good[ordinary], bad[ordinary], rows[ordinary])
 
     order = [label_of(name) for name in settings.order] or (column.names if column.ordered else [])
     if settings.groups is None:
@@ -153,6 +158,7 @@ def categorical_bins(column: Labels, outcome: Outcome, settings: FeatureSettings
         groups, rare, remarks = _as_written(levels, settings)
         names = [tuple(map(label_of, group)) for group in settings.groups] + [()] * bool(rare.any())
     _, level_good, level_bad = levels.with_pool(rare)
+    pooled = level_good[_POOL] + level_bad[_POOL]
 
     def by_slot(by_level: Floats, by_name: Floats) -> tuple[float, ...]:
         in_bins = (float(by_level[group].sum()) for group in groups)
@@ -166,6 +172,9 @@ def categorical_bins(column: Labels, outcome: Outcome, settings: FeatureSettings
         groups=tuple(names),
         rare=tuple(sorted(levels.names[level] for level in np.flatnonzero(rare).tolist())),
         rare_bin=next((slot for slot, group in enumerate(groups) if _POOL in group), 0),
+        new_are_rare=bool(rare.any())
+        and settings.unseen == "average"
+        and not are_scarce(pooled, outcome, settings.min_count),
         ordered=bool(order),
         specials=specials,
         remarks=tuple(remarks),

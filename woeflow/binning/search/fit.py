@@ -1,7 +1,7 @@
 """Fitting bins. The pipeline, the models and `WoeEncoder` all come through here."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -18,6 +18,7 @@ from woeflow.binning.table import Binning
 from woeflow.dataset.columns import Column, Labels, key_of, match_column
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import Sample
+from woeflow.dataset.schema import Feature
 
 # The directions that bad rates may take, with repeats squeezed out.
 _MOVES = {
@@ -30,7 +31,9 @@ _MOVES = {
 }
 
 
-def _bin_holding(bins: Bins, value: Value) -> int:
+def _slot_holding(bins: Bins, value: Value) -> int:
+    if key_of(value) in (codes := [key_of(code) for code in bins.specials]):
+        return bins.ordinary + codes.index(key_of(value))
     if bins.kind == "number" and not isinstance(value, str):
         return bisect_left(bins.cuts, value)
     key = key_of(value)
@@ -44,16 +47,14 @@ def _bin_holding(bins: Bins, value: Value) -> int:
 
 
 def _routes(bins: Bins, settings: FeatureSettings) -> list[int]:
-    routes = list(range(bins.ordinary, bins.unseen_slot))
     for merge in settings.specials_with:
-        codes = [key_of(code) for code in bins.specials]
-        if key_of(merge.code) not in codes:
+        if key_of(merge.code) not in map(key_of, bins.specials):
             raise WoeflowError(
                 f"specials_with of '{bins.feature}' names {merge.code!r}, which is not a special value. List it as one."
             )
-        routes[codes.index(key_of(merge.code))] = _bin_holding(bins, merge.value)
-    if settings.missing_with is not None:
-        routes[-1] = _bin_holding(bins, settings.missing_with)
+    routes = list(range(bins.ordinary, bins.unseen_slot))
+    for special, value in settings.merges():
+        routes[-1 if special is None else _slot_holding(bins, special) - bins.ordinary] = _slot_holding(bins, value)
     return routes
 
 
@@ -66,21 +67,20 @@ def _breaks_trend(good: list[float], bad: list[float], trend: str) -> bool:
 
 def fit_bins(column: Column, outcome: Outcome, settings: FeatureSettings, pure_bins: PureBins = "smooth") -> Bins:
     if isinstance(column, Labels):
+        settings = settings.as_spelt_in(column)
         bins = categorical_bins(column, outcome, settings, pure_bins)
     else:
         bins = numeric_bins(column, outcome, settings, pure_bins)
     good, bad, routes = list(bins.good), list(bins.bad), _routes(bins, settings)
-    thin, remarks, ordinary = [], list(bins.remarks), bins.ordinary
+    remarks, ordinary = list(bins.remarks), bins.ordinary
     for own, slot in enumerate(routes, ordinary):
         if slot != own:
             good[slot], bad[slot] = good[slot] + good[own], bad[slot] + bad[own]
             good[own] = bad[own] = 0.0
-        elif (
-            settings.method == "optimal"
-            and good[own] + bad[own]
-            and are_scarce(good[own] + bad[own], outcome, settings.min_count)
-        ):
-            thin.append(own)
+    apart = range(ordinary, bins.unseen_slot) if settings.method == "optimal" else ()
+    thin = [
+        slot for slot in apart if (rows := good[slot] + bad[slot]) and are_scarce(rows, outcome, settings.min_count)
+    ]
     by_hand = settings.cuts is not None or (min(routes) < ordinary and (bins.kind == "number" or bins.ordered))
     if by_hand and _breaks_trend(good[:ordinary], bad[:ordinary], settings.trend):
         remarks.append(
@@ -115,11 +115,8 @@ def _fit_column(
     return fit_bins(column, outcome, settings[name], pure_bins)
 
 
-def bin_sample(
-    sample: Sample, special_values: Mapping[str, Iterable[Value]], settings: BinSettings, pure_bins: PureBins
-) -> Binning:
-    """The bins of each feature that `special_values` names."""
-    by_feature = settings.by_feature(special_values)
+def bin_sample(sample: Sample, features: Sequence[Feature], settings: BinSettings, pure_bins: PureBins) -> Binning:
+    by_feature = settings.by_feature(features)
     overridden = {match_column(each.feature, by_feature): each.model_fields_set for each in settings.overrides}
     return Binning(
         bins=sample.map_columns(partial(_fit_column, by_feature, pure_bins), list(by_feature), "Binning"),

@@ -27,7 +27,7 @@ def numeric_bins(column: Floats, outcome: Outcome, settings: FeatureSettings, pu
             f"'{settings.feature}' is numeric, so its override takes cuts, not groups or an order. "
             "To group its values, list it in data.categorical."
         )
-    specials = tuple(dict.fromkeys(float(code) for code in settings.special_values if not isinstance(code, str)))
+    specials = settings.numeric_specials
     ordered = SortedColumn(column, outcome, specials)
     if settings.cuts is not None or settings.method == "width":
         cuts = _equal_width_cuts(ordered.values, settings.max_bins) if settings.cuts is None else list(settings.cuts)

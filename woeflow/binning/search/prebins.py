@@ -5,7 +5,7 @@ from math import ceil, floor, isinf, log10
 
 import numpy as np
 
-from woeflow.dataset.columns import Floats, Ints
+from woeflow.dataset.columns import Floats, Ints, special_number
 from woeflow.dataset.outcome import Outcome
 
 MOST_PREBINS = 2048
@@ -42,8 +42,8 @@ class Prebins:
 class SortedColumn:
     """The ordinary values of a numeric column in order, with the weight of each special value and of blanks."""
 
-    def __init__(self, column: Floats, outcome: Outcome, specials: tuple[float, ...]) -> None:
-        self._column, self._outcome, self._specials = column, outcome, specials
+    def __init__(self, column: Floats, outcome: Outcome, specials: tuple[float | str, ...]) -> None:
+        self._column, self._outcome, self._specials = column, outcome, list(map(special_number, specials))
         self.values, rows = self._set_apart(np.sort(column))
         if outcome.weight is None:
             bad_values = column.take(outcome.bad_rows)
@@ -51,7 +51,7 @@ class SortedColumn:
             self._bad_values, bads = self._set_apart(bad_values)
             self.extras = [(float(count - bad), float(bad)) for count, bad in zip(rows, bads, strict=True)]
         else:
-            apart = [column == code for code in specials] + [np.isnan(column)]
+            apart = [column == code for code in self._specials] + [np.isnan(column)]
             self.extras = [(outcome[rows].goods, outcome[rows].bads) for rows in apart]
             self._ordinary = ~np.any(apart, axis=0)
 

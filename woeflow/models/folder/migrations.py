@@ -9,7 +9,7 @@ Json = dict[str, Any]
 def _bins_from_1(bins: Json) -> Json:
     """Remarks were English sentences, which become messages without fields."""
     codes = (remark.replace("{", "{{").replace("}", "}}") for remark in bins["remarks"])
-    return bins | {"remarks": [{"code": code, "values": {}} for code in codes]}
+    return bins | {"remarks": [{"code": code, "values": {}} for code in codes], "new_are_rare": False}
 
 
 def _predictor_from_1(predictor: Json) -> Json:
@@ -21,12 +21,19 @@ def _predictor_from_1(predictor: Json) -> Json:
     if kind == "trees":
         for each in predictor["inputs"]:
             each["categories"] = each.pop("levels")
+            each["merges"] = []
         for each in predictor["members"]:
             each["category_risk"] = each.pop("level_risk")
     return predictor
 
 
 def _from_1(model: Json) -> Json:
+    """It kept neither training's ranges nor its blanks by row, so those flags are never raised."""
+    model = model | {
+        "origin": model["origin"] | {"separator": None, "weight_kind": "sampling"},
+        "features": [each | {"words": [], "whole": False, "usual": None} for each in model["features"]],
+        "most_blanks": None,
+    }
     training = model["training"] | {key: model["training"][key] or {} for key in ("left_out", "shapes")}
     baseline = model["baseline"] | {"band_bad_rates": []}
     return model | {"baseline": baseline, "training": training, "predictor": _predictor_from_1(model["predictor"])}

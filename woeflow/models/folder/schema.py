@@ -58,6 +58,8 @@ class OriginRecord(Record):
     id: str | None
     weight: str | None
     encoding: str | None
+    separator: str | None
+    weight_kind: Literal["sampling", "count"]
 
 
 class FeatureRecord(Record):
@@ -67,6 +69,9 @@ class FeatureRecord(Record):
     decimal: Literal[".", ","]
     percent: Literal["whole", "fraction", "unclear"]
     special_values: tuple[float | str, ...]
+    words: Texts
+    whole: bool
+    usual: tuple[float | None, float | None] | None
 
 
 class ScalingRecord(Record):
@@ -124,6 +129,7 @@ class BinsRecord(Record):
     groups: tuple[Texts, ...]
     rare: Texts
     rare_bin: int
+    new_are_rare: bool
     ordered: bool
     specials: tuple[float | str, ...]
     routes: tuple[int, ...]
@@ -186,6 +192,7 @@ class TreeInputRecord(Record):
     stand_in: float
     categories: Texts
     specials_as_blank: bool
+    merges: tuple[tuple[float | str | None, float | str], ...]
 
 
 class TreesRecord(Record):
@@ -231,6 +238,7 @@ class ModelRecord(Record):
     scaling: ScalingRecord
     cutoff: float
     wording: dict[str, str]
+    most_blanks: int | None
     baseline: BaselineRecord
     training: TrainingRecord
     predictor: PredictorRecord

@@ -6,9 +6,10 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from woeflow._utils.messages import Message, joined, listed, say
-from woeflow.binning.woe import public_labels
+from woeflow.binning.public import public_bins
 from woeflow.dataset.columns import Floats
 from woeflow.dataset.outcome import Outcome
+from woeflow.dataset.sample import Sample
 from woeflow.metrics.calibration import Groups, equal_groups
 from woeflow.models.additive import Card
 from woeflow.models.model import Training
@@ -31,20 +32,15 @@ _SHAPES = {
 }
 
 
-def _points(card: Card, training: Training) -> Table:
+def _points(card: Card, training: Training, sample: Sample) -> Table:
     rows: list[tuple[object, ...]] = [(say("Base points"), "", "", None, None, card.base)]
-    firsts = [0]
+    firsts, public = [0], public_bins(card.bins, sample, for_git=False)
     for term in sorted(card.terms, key=lambda term: -np.ptp(term.by_slot)):
-        bins, labels = term.bins, public_labels(term.bins)
+        bins = term.bins
         firsts.append(len(rows))
         heading = (bins.feature, _SHAPES.get(training.shapes.get(bins.feature, ""), ""))
-        if labels is None:
-            rows.append((*heading, too_many_bins(bins), None, None, None))
-            continue
-        for at, slot in enumerate([*bins.shown, bins.unseen_slot]):
-            count = bins.counts[slot]
-            figures = (count / bins.counts.sum(), bins.bad[slot] / count) if count else (None, None)
-            rows.append((*(("", "") if at else heading), labels[slot], *figures, term.values[slot]))
+        own: list[tuple[object, ...]] = [*term.rows(public[bins.feature])] or [(too_many_bins(bins), None, None, None)]
+        rows += [(*(("", "") if at else heading), *row) for at, row in enumerate(own)]
     features, shapes, names, shares, rates, points = zip(*rows, strict=True)
     columns: list[Column] = [
         (say("Feature"), "text", features),
@@ -126,5 +122,5 @@ def section(facts: Facts) -> Section:
         if model.training.coefficients:
             blocks.append(_coefficients(model.training))
         if isinstance(model.predictor, Card):
-            blocks.append(_points(model.predictor, model.training))
+            blocks.append(_points(model.predictor, model.training, facts.samples["train"]))
     return Section("cards", say("Scorecards"), blocks)

@@ -1,6 +1,7 @@
 """The champion's decisions and accuracy by protected group."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from woeflow.metrics.calibration import Groups
 from woeflow.metrics.ranking import Ranking
 from woeflow.report.document import Block, Column, Paragraph, Section, Table
 from woeflow.report.facts import FEWEST_ROWS_PER_GROUP, Facts
+from woeflow.validation.elderly import elderly_shortfalls
 from woeflow.validation.lights import Finding, attention
 
 _MOST_GROUPS = 12
@@ -77,6 +79,20 @@ def _table(facts: Facts, column: str, labels: Labels) -> tuple[Block, list[Findi
     return Table(column, columns), attention(lights[least], text)
 
 
+def _against_the_elderly(facts: Facts) -> Iterator[Finding]:
+    for model in dict.fromkeys([facts.results.champion, *facts.results.cards]):
+        for name, points in elderly_shortfalls(facts.models[model], facts.samples["train"]):
+            text = say(
+                "In {model}, applicants of 62 and over earn up to {points:.0f} points fewer for {name} than younger "
+                "ones. In the United States, 12 CFR 1002.6(b)(2) forbids that: give it the trend descending, or "
+                "exclude it.",
+                model=model,
+                points=max(points, 1),
+                name=name,
+            )
+            yield Finding("amber", text)
+
+
 def section(facts: Facts) -> Section:
     text = say(
         "Protected columns are never model inputs, but other features can stand in for them. The adverse impact "
@@ -88,4 +104,5 @@ def section(facts: Facts) -> Section:
     columns = facts.samples["test"].each_column(facts.schema.protected)
     parts = [_table(facts, name, labels) for name, labels in columns if isinstance(labels, Labels)]
     blocks = [Paragraph(text if parts else not_done), *(block for block, _ in parts)]
-    return Section("fairness", say("Fairness"), blocks, [finding for _, found in parts for finding in found])
+    findings = [finding for _, found in parts for finding in found]
+    return Section("fairness", say("Fairness"), blocks, [*findings, *_against_the_elderly(facts)])

@@ -14,6 +14,7 @@ from woeflow.report.facts import SAMPLE_NAMES, Facts
 from woeflow.report.plots import roc_chart
 from woeflow.validation.comparison import GRID, Results
 from woeflow.validation.lights import Finding, attention
+from woeflow.validation.too_good import too_good
 
 Z_95 = 1.959964
 
@@ -150,6 +151,8 @@ def _findings(facts: Facts) -> list[Finding]:
     )
     as_validated = limits.light("auc_gap", champion.validation_auc - test)
     findings = attention(limits.light("auc", test), weak) + attention(as_validated, worse)
+    if facts.results.suspects:
+        findings.append(Finding("red", too_good(champion.validation_auc, facts.results.suspects)))
     if as_validated == "green" and limits.light("auc_gap", train - test) != "green":
         findings.append(Finding("amber", overstated))
     return findings

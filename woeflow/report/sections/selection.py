@@ -65,10 +65,15 @@ def section(facts: Facts) -> Section:
     )
     findings = []
     for leak in (each for each in judged if each.likely_leak):
-        warning = say(
+        forced = say(
             "{name} predicts too well to be true, and is a likely leak. Check that it is known when a loan is decided.",
             name=leak.feature,
         )
-        findings.append(Finding("red" if leak.selected else "amber", warning))
+        left_out = say(
+            "{name} is left out as a likely leak. If it is known when a loan is decided, name it in "
+            "merge_features.include.",
+            name=leak.feature,
+        )
+        findings.append(Finding("red", forced) if leak.selected else Finding("amber", left_out))
     blocks = [Paragraph(text), Table("", columns, capped if rows > cap else ""), *_correlation_tables(facts)]
     return Section("selection", say("Selection"), blocks, findings)

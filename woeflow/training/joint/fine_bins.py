@@ -20,7 +20,7 @@ def normal_scores(shares: Floats) -> Floats:
 
 
 def _fine_cuts(
-    column: Floats, outcome: Outcome, specials: tuple[float, ...], bins: int, min_share: float
+    column: Floats, outcome: Outcome, specials: tuple[float | str, ...], bins: int, min_share: float
 ) -> list[float]:
     """Round cuts, closer together in the tails where risk changes fastest. The label plays no part."""
     ordered = SortedColumn(column, outcome, specials)
@@ -57,9 +57,10 @@ def fine_bins(loans: TrainingSet, name: str, bins: int, min_share: float) -> Bin
         levels = loans.fit_bins(name, method="width", max_bins=_MOST_LEVELS, rare_share=min(settings.rare_share, 0.002))
         own = loans.bins_of(name)
         return replace(levels, thin=tuple(slot - own.ordinary + levels.ordinary for slot in own.thin))
-    specials = tuple(float(code) for code in settings.special_values if not isinstance(code, str))
     return loans.fit_bins(
-        name, method="optimal", cuts=tuple(_fine_cuts(column, loans.outcome, specials, bins, min_share))
+        name,
+        method="optimal",
+        cuts=tuple(_fine_cuts(column, loans.outcome, settings.numeric_specials, bins, min_share)),
     )
 
 

@@ -1,0 +1,39 @@
+"""How far beyond training's values a number may lie, and still be believed."""
+
+from math import floor, log10
+
+import numpy as np
+
+from woeflow.dataset.columns import Floats
+from woeflow.dataset.schema import Range
+
+_ROWS_FOR_TAILS = 2_000
+_FARTHEST = 1e100
+
+
+def _lowest_believable(lowest: float, percentile: float, median: float, span: float) -> float:
+    """Half the span lower, and lower still the longer the tail. What was never negative may not be."""
+    limit = lowest - span / 2 - 3 * (percentile - lowest)
+    if lowest >= 0:  # An amount that never came near 0 may fall to a third.
+        limit = max(limit, lowest / 3 if lowest > median / 20 else 0)
+    if not limit or not span:
+        return limit
+    places = 1 - floor(log10(min(abs(limit), span)))  # Rounded outwards, so that it shows no borrower's value.
+    return round(floor(limit * 10.0**places) / 10.0**places, places) if abs(places) < 100 else limit
+
+
+def usual_range(values: Floats) -> Range | None:
+    """From a feature's training values, less its blanks and special values."""
+    if not len(values):
+        return None
+    has_infinite = (values.min() < -_FARTHEST, values.max() > _FARTHEST)
+    if any(has_infinite):
+        inner = usual_range(values[np.abs(values) <= _FARTHEST]) or (None, None)
+        return None if has_infinite[0] else inner[0], None if has_infinite[1] else inner[1]
+    lowest, highest = float(values.min()), float(values.max())
+    if (lowest, highest) == (0, 1) and not (values % 1).any():
+        return 0.0, 1.0
+    ordered = np.sort(values[:: 1 + len(values) // _ROWS_FOR_TAILS])
+    low, median, high = (float(ordered[round(share * (len(ordered) - 1))]) for share in (0.01, 0.5, 0.99))
+    span = highest - lowest
+    return _lowest_believable(lowest, low, median, span), 0.0 - _lowest_believable(-highest, -high, -median, span)
