@@ -27,7 +27,9 @@ def test_fresh_samples_of_the_same_population_raise_no_alarm(project, tmp_path, 
     model = load_model(project / "models" / name).model
     for seed, rows in enumerate([30, 100, 100, 300, 1000, 20_000], 20):
         make_loans(rows, seed).to_parquet(tmp_path / "batch.parquet")
-        assert monitor(model, tmp_path / "batch.parquet", ReadSettings(), Limits()).status == "green"
+        assert monitor(model, tmp_path / "batch.parquet", ReadSettings(), Limits()).status in (
+            ["green"] if rows >= 1000 else ["green", "grey"]
+        )
 
 
 def test_a_shift_is_measured_in_psi_and_points_and_stops_a_job(project, loans, tmp_path):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import erfc, sqrt
+from math import erfc, hypot, sqrt
 
 import numpy as np
 
@@ -78,6 +78,11 @@ class Ranking:
     @property
     def auc_error(self) -> float:
         return delong_error(self.placements(), self.outcome)
+
+
+def auc_fall_z(then: Ranking, now: Ranking) -> float:
+    """In standard errors. Both AUCs are estimates from samples of their own, so both errors count."""
+    return (then.auc - now.auc) / max(hypot(then.auc_error, now.auc_error), 1e-12)
 
 
 def delong_error(placements: Floats, outcome: Outcome) -> float:

@@ -1,6 +1,6 @@
 """What the earlier stages left, as the report's sections need it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import exp
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from woeflow._utils.messages import say
+from woeflow._utils.messages import Message, Text, joined, say
 from woeflow.binning.table import Binning
 from woeflow.dataset.columns import Floats, Ints
 from woeflow.dataset.outcome import Outcome
@@ -17,6 +17,7 @@ from woeflow.dataset.sample import Sample
 from woeflow.dataset.schema import Schema, Summary
 from woeflow.models.model import Model
 from woeflow.models.scaling import probability
+from woeflow.report.document import Column, Format
 from woeflow.report.settings import ReportSettings
 from woeflow.selection.verdict import Decision
 from woeflow.training.predictions import Predictions
@@ -26,6 +27,36 @@ FEWEST_ROWS_PER_GROUP = 30
 SAMPLE_NAMES = {"train": say("Train"), "test": say("Test"), "oot": say("Out-of-time")}
 _GRADES = 8
 _MOST_PERIODS = 18
+
+
+def is_weighted(outcome: Outcome) -> bool:
+    return outcome.weight is not None and bool((outcome.weight != 1).any())
+
+
+def labelled(heading: Text, weighted: bool) -> Text:
+    return say("{what}, weighted", what=heading) if weighted else heading
+
+
+def rate_text(real: float, weighted: float | None) -> Text:
+    return (
+        f"{real:.1%}" if weighted is None else say("{real:.1%} ({weighted:.1%} weighted)", real=real, weighted=weighted)
+    )
+
+
+def loan_columns(groups: Sequence[Outcome], rate_format: Format = "percent") -> list[Column]:
+    """The real rows, bads and bad rate of each group, and beside them the weighted ones if there are weights."""
+
+    def columns(outcomes: Sequence[Outcome], weighted: bool) -> list[Column]:
+        rows = [each.goods + each.bads for each in outcomes]
+        rates = [each.bad_rate if total else None for each, total in zip(outcomes, rows, strict=True)]
+        return [
+            (labelled(say("Rows"), weighted), "count", rows),
+            (labelled(say("Bads"), weighted), "count", [each.bads for each in outcomes]),
+            (labelled(say("Bad rate"), weighted), rate_format, rates),
+        ]
+
+    real = columns([Outcome(each.bad) for each in groups], False)
+    return real + columns(groups, True) if any(map(is_weighted, groups)) else real
 
 
 @dataclass(frozen=True)
@@ -101,6 +132,15 @@ class Facts:
             name: Outcome(each.bad, each.weights * np.where(each.bad, exp(shift), 1)) if shift else each
             for name, each in as_sampled.items()
         }
+
+    @property
+    def weighting(self) -> Message | None:
+        """What `outcomes` are weighted by, if anything."""
+        keys = {
+            "data.weight": any(is_weighted(sample.outcome) for sample in self.samples.values()),
+            "train.population_bad_rate": bool(self.champion.training.population_shift),
+        }
+        return joined([key for key, is_set in keys.items() if is_set], say(", ")) if any(keys.values()) else None
 
     @cached_property
     def grades(self) -> tuple[float, ...]:

@@ -14,9 +14,11 @@ from woeflow.report.document import (
     Section,
     Table,
 )
+from woeflow.report.facts import labelled, rate_text
 from woeflow.report.sections.validation import JEFFREYS_NOTE
-from woeflow.validation.lights import Finding, attention, worst_first
-from woeflow.validation.monitor import Monitoring, Performance
+from woeflow.validation.lights import Finding, Status, attention, lit, worst_first
+from woeflow.validation.monitor import Monitoring
+from woeflow.validation.performance import Performance
 
 
 def outcome_note(found: Monitoring) -> Message:
@@ -25,6 +27,53 @@ def outcome_note(found: Monitoring) -> Message:
         return say("Performance was not tested: the batch has no outcomes in a column {name}.", name=target.name)
     values = {"name": target.name, "bad": listed(target.bad), "good": listed(target.good)}
     return say("In {name}, this model takes {bad} for bad and {good} for good.", **values)
+
+
+def _not_tested(found: Monitoring) -> list[Message]:
+    if found.performance is not None:
+        return []
+    if found.outcome_status == "green" and not found.other_outcomes:
+        return [outcome_note(found)]
+    return [say("Performance was not tested: the batch has no usable outcomes.")]
+
+
+def _too_few(found: Monitoring) -> list[Message]:
+    """The checks that give neither an alarm nor the all-clear."""
+    shifts: list[tuple[Status, Text, float]] = [(found.score_status, say("Score"), found.score_psi)]
+    shifts += [(each.status, each.feature, each.psi) for each in found.features]
+    checks: list[tuple[Status, Text]] = [
+        (status, say("{name} (PSI {psi:.2f})", name=name, psi=psi)) for status, name, psi in shifts
+    ]
+    if done := found.performance:
+        checks += [(done.auc_status, "AUC"), (done.calibration_status, say("Bad rate"))]
+    names = [name for status, name in checks if status == "grey"]
+    return [say("Too few rows to tell whether these have changed: {names}.", names=listed(names))] if names else []
+
+
+def _sampling(found: Monitoring) -> list[Message]:
+    notes = {
+        "population": say("The development sample is weighted to train.population_bad_rate for this comparison."),
+        "development": say(
+            "The scores suggest that this batch samples bads as the development sample did. So to test the PDs, its "
+            "bads are weighted as train.population_bad_rate weights that sample's."
+        ),
+    }
+    return [notes[found.drawn_like]] if found.drawn_like else []
+
+
+def _level(done: Performance) -> Message:
+    overall = done.overall
+    values = {
+        "pd": labelled(f"{overall.mean_pd:.1%}", done.is_weighted),
+        "rate": rate_text(overall.bads / overall.rows, overall.bad_rate if done.is_weighted else None),
+    }
+    if overall.bad_rate > overall.mean_pd:
+        return say("The PDs are too low. They average {pd}, and {rate} went bad.", **values)
+    return say(
+        "The PDs are too high. They average {pd}, and {rate} went bad. Check that the loans are old enough to have "
+        "gone bad, and that every bad is marked.",
+        **values,
+    )
 
 
 def findings_of(found: Monitoring) -> list[Finding]:
@@ -45,25 +94,44 @@ def findings_of(found: Monitoring) -> list[Finding]:
         fallen = say("AUC has fallen from {then:.3f} to {now:.3f}.", then=done.development_auc, now=done.auc or 0)
         if done.auc is not None and done.auc < 0.5:
             fallen = joined([fallen, say("The labels may be the other way round."), outcome_note(found)])
-        level = {"pd": done.overall.mean_pd, "rate": done.overall.bad_rate}
-        too_low = say("The PDs are too low. They average {pd:.1%}, and {rate:.1%} went bad.", **level)
-        findings += attention(done.auc_status, fallen) + attention(done.calibration_status, too_low)
-    return worst_first(findings)
+        findings += attention(done.auc_status, fallen) + attention(done.calibration_status, _level(done))
+    return worst_first(findings) if findings else []
+
+
+def console_lines(found: Monitoring) -> list[str]:
+    """The verdict comes first, unless performance was not tested, which must not be overlooked."""
+    status = "too few rows to tell" if found.status == "grey" else found.status
+    scope = "" if found.performance else ", on scores and features alone"
+    return [
+        *map(str, _not_tested(found)),
+        f"{found.rows:,} rows against {found.model}{scope}: {status}, score PSI {found.score_psi:.3f}.",
+        *(f"  {finding.light}: {finding.text}" for finding in findings_of(found)),
+        *(f"  {note}" for note in (*_too_few(found), *_sampling(found))),
+    ]
 
 
 def _summary(found: Monitoring) -> list[Block]:
     figures: list[tuple[Text, object, Format]] = [
         (say("Rows"), found.rows, "count"),
         (say("Score PSI"), found.score_psi, "3"),
-        (say("Mean PD"), found.mean_pd, "percent"),
-        (say("Declined"), found.decline_rate, "percent"),
+        (labelled(say("Mean PD"), found.is_weighted), found.mean_pd, "percent"),
+        (labelled(say("Declined"), found.is_weighted), found.decline_rate, "percent"),
     ]
     note = say(
         "A finding needs a change that is both over its limit and beyond chance for samples of these sizes. "
         "The limits are woeflow's defaults unless set on the command line."
     )
     heading = Paragraph(say("Findings that need attention"), is_heading=True)
-    return [KeyFigures(figures), heading, Findings(findings_of(found)), Paragraph(note)]
+    findings = findings_of(found)
+    if found.status == "green":
+        findings = [Finding("green", say("None among the checks that were made."))]
+    return [
+        *map(Paragraph, _not_tested(found)),
+        KeyFigures(figures),
+        heading,
+        *([Findings(findings)] if findings else []),
+        *map(Paragraph, [*_too_few(found), *_sampling(found), note]),
+    ]
 
 
 def _scores(found: Monitoring) -> Panel:
@@ -85,7 +153,7 @@ def _features(found: Monitoring) -> Table:
     columns: list[Column] = [
         (say("Feature"), "text", [each.feature for each in features]),
         ("PSI", "bar", [each.psi for each in features]),
-        (say("Status"), "light", [each.status for each in features]),
+        (say("Status"), "light", [lit(each.status) for each in features]),
         (say("Effect in points"), "2", [each.points for each in features]),
         (say("Blanks"), "count", [each.blanks for each in features]),
         (say("Unreadable"), "count", [each.unreadable for each in features]),
@@ -104,17 +172,23 @@ def _performance(done: Performance | None) -> list[Block]:
         return [Paragraph(say("The batch has no usable outcomes, so performance was not tested."))]
     figures: list[tuple[Text, object, Format]] = [
         (say("Rows with an outcome"), done.rows, "count"),
-        ("AUC", done.auc, "3"),
+        (labelled("AUC", done.is_weighted), done.auc, "3"),
         (say("Development AUC"), done.development_auc, "3"),
         (say("p-value of the fall"), done.auc_p, "p"),
     ]
     grades = [*done.bands, done.overall]
+    weighted: list[Column] = [
+        (labelled(say("Rows"), True), "count", [each.weighted_rows for each in grades]),
+        (labelled(say("Bads"), True), "count", [each.weighted_bads for each in grades]),
+        (labelled(say("Bad rate"), True), "rate", [each.bad_rate for each in grades]),
+    ]
     columns: list[Column] = [
         (say("Score"), "text", [*(each.band for each in done.bands), say("All")]),
         (say("Rows"), "count", [each.rows for each in grades]),
         (say("Bads"), "count", [each.bads for each in grades]),
-        (say("Mean PD"), "rate", [each.mean_pd for each in grades]),
-        (say("Bad rate"), "rate", [each.bad_rate for each in grades]),
+        (say("Bad rate"), "rate", [each.bads / each.rows for each in grades]),
+        *(weighted if done.is_weighted else []),
+        (labelled(say("Mean PD"), done.is_weighted), "rate", [each.mean_pd for each in grades]),
         (say("Jeffreys p-value"), "p", [each.jeffreys_p for each in grades]),
     ]
     return [KeyFigures(figures), Table("", columns, JEFFREYS_NOTE, [len(done.bands)])]

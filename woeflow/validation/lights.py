@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 import numpy as np
 from pydantic import model_validator
@@ -14,8 +14,12 @@ from woeflow.metrics.calibration import psi_by_chance
 from woeflow.metrics.stability import psi
 
 Light = Literal["green", "amber", "red"]
+Status = Literal["green", "grey", "amber", "red"]
+"""Grey is for too few rows to tell: neither an alarm, nor the all-clear."""
 Pair = tuple[float, float]
 
+FALSE_ALARMS = 0.002
+"""How often, at most, all the monitor's checks of one kind together raise an alarm on a batch that has not changed."""
 LOW_IS_BAD = ("auc", "p_value", "adverse_impact")
 
 
@@ -42,8 +46,25 @@ class Limits(Settings):
         return "red" if sign * value > sign * red else "amber" if sign * value > sign * amber else "green"
 
 
-def worst(*lights: Light) -> Light:
-    return "red" if "red" in lights else "amber" if "amber" in lights else "green"
+def step(value: float, limits: Pair) -> Light:
+    return "red" if value > limits[1] else "amber" if value > limits[0] else "green"
+
+
+def unless_chance(light: Light, could_be_chance: bool) -> Status:
+    return "grey" if could_be_chance and light != "green" else light
+
+
+def severity(status: Status) -> int:
+    return get_args(Status).index(status)
+
+
+def worst(*statuses: Status) -> Status:
+    return max(statuses, key=severity, default="green")
+
+
+def lit(status: Status) -> Light | None:
+    """For a table, which shows no light where there are too few rows to tell."""
+    return None if status == "grey" else status
 
 
 @dataclass(frozen=True)
@@ -52,8 +73,8 @@ class Finding:
     text: Message
 
 
-def attention(light: Light, text: Message) -> list[Finding]:
-    return [] if light == "green" else [Finding(light, text)]
+def attention(status: Status, text: Message) -> list[Finding]:
+    return [Finding(status, text)] if status in ("amber", "red") else []
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
@@ -63,8 +84,8 @@ def worst_first(findings: Iterable[Finding]) -> list[Finding]:
 
 def psi_and_light(
     expected: Floats, actual: Floats, expected_rows: float, actual_rows: float, limits: Limits, p_value: float = 0.05
-) -> tuple[float, Light]:
-    """A PSI over its limit stays green while samples this small would reach it by chance."""
+) -> tuple[float, Status]:
+    """A PSI over its limit is grey while samples this small would reach it by chance."""
     shift = psi(expected, actual, expected_rows, actual_rows)
     by_chance = psi_by_chance(int(np.count_nonzero(expected + actual)), expected_rows, actual_rows, p_value)
-    return shift, limits.light("psi", shift) if shift > by_chance else "green"
+    return shift, unless_chance(limits.light("psi", shift), shift <= by_chance)

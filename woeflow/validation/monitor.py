@@ -3,9 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial, reduce
-from math import hypot
+from math import exp, sqrt
 from operator import add
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -20,22 +21,17 @@ from woeflow.io import target as outcomes
 from woeflow.io.applicants import Applicants
 from woeflow.io.settings import ReadSettings
 from woeflow.io.weights import read_weights
-from woeflow.metrics.calibration import Groups
-from woeflow.metrics.ranking import Ranking, upper_p
 from woeflow.models.model import Model
 from woeflow.models.predictor import Effects
 from woeflow.models.scaling import probability
 from woeflow.scoring.batches import over_batches
 from woeflow.scoring.flags import Typed, flags_of
 from woeflow.scoring.scores import plain_columns
-from woeflow.validation.lights import Light, Limits, psi_and_light, worst
+from woeflow.validation.lights import FALSE_ALARMS, Light, Limits, Status, psi_and_light, severity, step, worst
+from woeflow.validation.performance import Performance, performance_of
 
-# How often, at most, all the checks of one kind together raise an alarm on a batch that has not changed.
-_FALSE_ALARMS = 0.002
 _FEWEST_ROWS_TO_NAME = 20
-_FEWEST_PER_CLASS = 10
 _UNKNOWN_SHARE = (0.05, 0.2)
-_EXCESS_OF_BADS = (1.1, 1.25)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,41 +45,24 @@ class FeatureDrift:
     unseen: int
     new_categories: dict[str, int]
     """Those with enough rows to name."""
-    status: Light
-
-
-@dataclass(frozen=True)
-class Grade:
-    band: str
-    rows: float
-    bads: float
-    mean_pd: float
-    bad_rate: float
-    jeffreys_p: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class Performance:
-    rows: int
-    auc: float | None
-    development_auc: float
-    auc_p: float | None
-    auc_status: Light
-    overall: Grade
-    bands: list[Grade]
-    calibration_status: Light
+    status: Status
 
 
 @dataclass(frozen=True, kw_only=True)
 class Monitoring:
+    verdict: str
+    """The status in words, after what was not tested."""
     model: str
     file: str
     rows: int
-    status: Light
+    status: Status
     score_psi: float
-    score_status: Light
+    score_status: Status
+    is_weighted: bool
     mean_pd: float
     decline_rate: float
+    drawn_like: Literal["development", "population"] | None
+    """For a model with train.population_bad_rate: which share of bads the batch is taken to be drawn with."""
     bands: list[str]
     """Score bands, safest first."""
     development_shares: list[float]
@@ -127,82 +106,58 @@ def _count(model: Model, table: pa.Table, typed: Typed) -> _Counts:
         if has_target
         else np.full(len(table), outcomes.BLANK, np.int8)
     )
-    slots, sums = {}, Counter[tuple[str, ...]]({flag: int(rows.sum()) for flag, rows in flags_of(model, typed).items()})
+    slots, sums, flags = {}, Counter[tuple[str, ...]](), flags_of(model, typed)
     for name, column in columns.items():
         bins = model.bins[name]
-        located = bins.locate(column)
-        slots[name] = sums_by(located, weights, bins.size)
+        slots[name] = sums_by(bins.locate(column), weights, bins.size)
+        unreadable, unseen = np.zeros((2, len(table)), bool)
+        for flag, flagged in flags.items():
+            if flag.feature == name:
+                (unreadable if flag.fault == "unreadable value" else unseen)[flagged] = True
         sums[name, "effect"] = float(effects[name] @ weights)  # type: ignore[assignment]
         sums[name, "blank"] = int(is_blank(column.distinct() if isinstance(column, Labels) else column).sum())
         if isinstance(column, Labels):
-            rows = column[located == bins.unseen_slot].counts()[:-1]
+            are_new = bins.are_new(column)
+            unseen |= are_new
+            rows = column[are_new].counts()[:-1]
             for at in np.flatnonzero(rows):
                 sums[name, "new", column.names[at]] += int(rows[at])
+        sums[name, "unreadable"], sums[name, "unseen"] = int(unreadable.sum()), int((unseen & ~unreadable).sum())
     return _Counts(slots, sums, [(log_odds, weights, meaning)])
 
 
-def _step(value: float, limits: tuple[float, float]) -> Light:
-    return "red" if value > limits[1] else "amber" if value > limits[0] else "green"
+def _beyond(expected: float, found: float) -> float:
+    """How far a count is above any that chance would give."""
+    return found - expected - 4 * sqrt(expected) - 2
 
 
-def _drift(model: Model, bins: Bins, counts: _Counts, batch: Outcome, limits: Limits) -> FeatureDrift:
-    name, sums = bins.feature, counts.sums
+def _drift(
+    model: Model, bins: Bins, counts: _Counts, batch: Outcome, limits: Limits, shift: float, judge_psi: bool
+) -> FeatureDrift:
+    """`shift` is the log of the weight that the development sample's bads get."""
+    name, sums, development = bins.feature, counts.sums, np.add(bins.good, np.multiply(bins.bad, exp(shift)))
     training_rows = sum(bins.good) * bins.scales[0] + sum(bins.bad) * bins.scales[1]
-    shift, light = psi_and_light(
-        bins.counts, counts.slots[name], training_rows, batch.effective_rows, limits, _FALSE_ALARMS / len(model.bins)
+    psi, status = psi_and_light(
+        development, counts.slots[name], training_rows, batch.effective_rows, limits, FALSE_ALARMS / len(model.bins)
     )
-    unreadable = sums[name, "unreadable value"]
-    unseen = sum(sums[name, f"unseen {what}"] for what in ("category", "value", "blank"))
+    expected, unreadable, unseen = development / development.sum(), sums[name, "unreadable"], sums[name, "unseen"]
+    # Training counted its own unreadable values as blanks, so they are news only as far as blanks have grown.
+    more_blanks = float(np.clip(_beyond(expected[bins.routes[-1]] * len(batch), sums[name, "blank"]), 0, unreadable))
     # Training's own rarest categories show how many new ones any fresh sample brings.
-    expected = len(bins.rare) / training_rows + bins.counts[bins.untrusted].sum() / bins.counts.sum()
-    surprising = unreadable + unseen - expected * len(batch) - 4 * (expected * len(batch)) ** 0.5 - 2
+    expected_unseen = (len(bins.rare) / training_rows + expected[bins.untrusted].sum()) * len(batch)
     new = {
         key[2]: rows for key, rows in sums.most_common() if key[:2] == (name, "new") and rows >= _FEWEST_ROWS_TO_NAME
     }
-    points = -model.scaling.factor * sums[name, "effect"] / float(batch.weights.sum())
+    unknown = step((more_blanks + max(_beyond(expected_unseen, unseen), 0)) / len(batch), _UNKNOWN_SHARE)
     return FeatureDrift(
         feature=name,
-        psi=shift,
-        points=points,
+        psi=psi,
+        points=-model.scaling.factor * sums[name, "effect"] / float(batch.weights.sum()),
         blanks=sums[name, "blank"] - unreadable,
         unreadable=unreadable,
         unseen=unseen,
         new_categories=dict(list(new.items())[:10]),
-        status=worst(light, _step(surprising / len(batch), _UNKNOWN_SHARE)),
-    )
-
-
-def _grades(names: list[str], groups: Groups) -> list[Grade]:
-    figures = zip(groups.weight, groups.bad, groups.mean_pd, groups.bad_rate, groups.jeffreys(), strict=True)
-    return [Grade(name, *map(float, each)) for name, each in zip(names, figures, strict=True) if each[0]]
-
-
-def _performance(model: Model, bands: list[str], log_odds: Floats, outcome: Outcome, limits: Limits) -> Performance:
-    """An alarm needs a change that is both large, and beyond the noise of this batch and of the development sample."""
-    baseline, chance = model.baseline, probability(log_odds)
-    auc = auc_p = None
-    auc_light: Light = "green"
-    if min(outcome.bad.sum(), (~outcome.bad).sum()) >= _FEWEST_PER_CLASS:
-        ranking = Ranking.of(log_odds, outcome)
-        auc, error = ranking.auc, max(hypot(ranking.auc_error, baseline.auc_error), 1e-12)
-        auc_p = upper_p((baseline.auc - auc) / error)
-        auc_light = limits.light("auc_gap", baseline.auc - auc) if auc_p < _FALSE_ALARMS else "green"
-    (overall,) = _grades(["all"], Groups.whole(chance, outcome))
-    noise = (
-        overall.mean_pd * (1 - overall.mean_pd) * (1 / baseline.effective_rows + 1 / outcome.effective_rows)
-    ) ** 0.5
-    beyond_noise = max(upper_p((overall.bad_rate - overall.mean_pd) / noise), overall.jeffreys_p) < _FALSE_ALARMS
-    calibration = _step(overall.bad_rate / overall.mean_pd, _EXCESS_OF_BADS) if beyond_noise else "green"
-    by_band = _grades(bands, Groups.of(baseline.band_of(log_odds), len(bands), chance, outcome))
-    return Performance(
-        rows=len(outcome),
-        auc=auc,
-        development_auc=baseline.auc,
-        auc_p=auc_p,
-        auc_status=auc_light,
-        overall=overall,
-        bands=by_band,
-        calibration_status=calibration,
+        status=worst(status if judge_psi else "green", unknown),
     )
 
 
@@ -214,47 +169,73 @@ def _band_names(model: Model) -> list[str]:
     ]
 
 
-def monitor(model: Model, path: Path, settings: ReadSettings, limits: Limits) -> Monitoring:
-    applicants = Applicants(path, settings, model.features, model.origin)
-    counts = reduce(add, over_batches(partial(_count, model), applicants, "Comparing"))
+def _verdict(status: Status, is_tested: bool) -> str:
+    words = "too few rows to tell" if status == "grey" else status
+    return words if is_tested else f"performance was not tested; otherwise {words}"
+
+
+def _compared(model: Model, file: str, counts: _Counts, limits: Limits, *, as_sampled: bool) -> Monitoring:
+    """With `as_sampled`, the batch is taken to hold bads as the development sample did, and not as the population."""
     log_odds, weights, meaning = map(np.concatenate, zip(*counts.rows, strict=True))
-    if not weights.any():
-        raise WoeflowError(f"Every weight in {path} is 0. Give the rows weights, or leave the column out.")
     batch, known = Outcome(meaning == outcomes.BAD, weights), (meaning <= outcomes.BAD) & (weights > 0)
     other_outcomes = int((meaning == outcomes.OTHER).sum())
     # With one class missing, the unknown outcomes may well be that class under another name.
     untestable = other_outcomes > 0 and not (batch.bad.any() and (meaning == outcomes.GOOD).any())
     outcome_status: Light = "amber" if untestable else "green"
-    baseline, bands = model.baseline, _band_names(model)
+    baseline, bands, to_population = model.baseline, _band_names(model), model.training.population_shift
+    # Scores are compared at the batch's share of bads, and outcomes at the population's, which the PDs are for.
+    development_shift, batch_shift = (0.0, to_population) if as_sampled else (to_population, 0.0)
+    expected = baseline.shares_at(development_shift)
     shares = sums_by(baseline.band_of(log_odds), weights, len(bands)) / weights.sum()
-    shift, score_light = psi_and_light(
-        np.array(baseline.band_shares), shares, baseline.effective_rows, batch.effective_rows, limits, _FALSE_ALARMS
+    psi, score_status = psi_and_light(
+        expected, shares, baseline.effective_rows, batch.effective_rows, limits, FALSE_ALARMS
     )
-    features = sorted(
-        (_drift(model, bins, counts, batch, limits) for bins in model.bins.values()), key=lambda each: -each.psi
-    )
-    performance = (
-        _performance(model, bands, log_odds[known], batch[known], limits) if known.any() and not untestable else None
-    )
-    lights = [score_light, outcome_status, *(each.status for each in features)]
-    lights += [performance.auc_status, performance.calibration_status] if performance else []
+    # Under reject inference the bins also count the declined, so the accepted loans themselves differ from them.
+    judge_psi = not model.training.inferred_rows or score_status != "green"
+    features = [
+        _drift(model, bins, counts, batch, limits, development_shift, judge_psi) for bins in model.bins.values()
+    ]
+    statuses: list[Status] = [score_status, outcome_status, *(each.status for each in features)]
+    performance = None
+    if known.any() and not untestable:
+        outcome = Outcome(batch.bad, weights * np.where(batch.bad, exp(batch_shift), 1))[known]
+        performance = performance_of(model, bands, log_odds[known], outcome, limits)
+        statuses += [performance.auc_status, performance.calibration_status]
     chance = probability(log_odds)
     mean_pd, declined = (float(np.average(each, weights=weights)) for each in (chance, chance >= model.cutoff))
     return Monitoring(
+        verdict=_verdict(worst(*statuses), performance is not None),
         model=model.name,
-        file=path.name,
+        file=file,
         rows=len(batch),
-        status=worst(*lights),
-        score_psi=shift,
-        score_status=score_light,
+        status=worst(*statuses),
+        score_psi=psi,
+        score_status=score_status,
+        is_weighted=bool((weights != 1).any()),
         mean_pd=mean_pd,
         decline_rate=declined,
+        drawn_like=None if not to_population else "development" if as_sampled else "population",
         bands=bands,
-        development_shares=list(baseline.band_shares),
+        development_shares=expected.tolist(),
         batch_shares=shares.tolist(),
-        features=features,
+        features=sorted(features, key=lambda each: -each.psi),
         performance=performance,
         target=model.origin.target,
         other_outcomes=other_outcomes,
         outcome_status=outcome_status,
     )
+
+
+def monitor(model: Model, path: Path, settings: ReadSettings, limits: Limits) -> Monitoring:
+    applicants = Applicants(path, settings, model.features, model.origin)
+    counts = reduce(add, over_batches(partial(_count, model), applicants, "Comparing"))
+    if not any(weights.any() for _, weights, _ in counts.rows):
+        raise WoeflowError(f"Every weight in {path} is 0. Give the rows weights, or leave the column out.")
+    found = _compared(model, path.name, counts, limits, as_sampled=False)
+    if not model.training.population_shift:
+        return found
+    # Only the scores can show that a batch was sampled like the development rows. Its bad rate cannot, or a
+    # population that has gone bad would pass for such a sample.
+    sampled = _compared(model, path.name, counts, limits, as_sampled=True)
+    fits_better = sampled.score_psi < found.score_psi and severity(sampled.status) <= severity(found.status)
+    return sampled if fits_better else found

@@ -1,34 +1,41 @@
 """The parts of the validation section that follow scores and features from sample to sample."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from woeflow._utils.messages import listed, say
+from woeflow._utils.messages import Text, listed, say
 from woeflow.dataset.columns import Floats, sums_by
 from woeflow.dataset.outcome import Outcome
 from woeflow.metrics.ranking import Ranking
 from woeflow.models.scaling import probability
 from woeflow.report.chart import PALETTE, Chart, Series, bars
 from woeflow.report.document import Block, Column, Panel, Table
-from woeflow.report.facts import FEWEST_ROWS_PER_GROUP, SAMPLE_NAMES, Facts
-from woeflow.validation.lights import Finding, Light, attention, psi_and_light, worst
+from woeflow.report.facts import FEWEST_ROWS_PER_GROUP, SAMPLE_NAMES, Facts, is_weighted, labelled, loan_columns
+from woeflow.validation.lights import Finding, Status, attention, lit, psi_and_light, worst
 
 _FEWEST_PER_CLASS = 5
 
 
-def score_psi(facts: Facts, log_odds: Floats, outcome: Outcome) -> tuple[float, Light]:
+def too_few_rows(names: Sequence[Text]) -> list[Finding]:
+    """For figures over their limit by no more than chance: the summary must not give the all-clear."""
+    text = say("Too few rows to tell whether these have changed: {names}.", names=listed(names))
+    return [Finding("amber", text)] if names else []
+
+
+def score_psi(facts: Facts, log_odds: Floats, outcome: Outcome) -> tuple[float, Status]:
     baseline = facts.champion.baseline
     # The baseline is of the rows as sampled, so any weighting to a population's bad rate is undone.
     weights = outcome.weights / np.where(outcome.bad, np.exp(facts.champion.training.population_shift), 1)
+    rows = Outcome(outcome.bad, weights).effective_rows
     actual = sums_by(baseline.band_of(log_odds), weights, len(baseline.band_shares))
-    return psi_and_light(
-        np.array(baseline.band_shares), actual, baseline.effective_rows, outcome.effective_rows, facts.settings.limits
-    )
+    return psi_and_light(np.array(baseline.band_shares), actual, baseline.effective_rows, rows, facts.settings.limits)
 
 
 def feature_stability(facts: Facts) -> tuple[list[Block], list[Finding]]:
     names, training_rows = [each.feature for each in facts.selected], facts.samples["train"].outcome.effective_rows
 
-    def shift(sample: str, name: str) -> tuple[float, Light]:
+    def shift(sample: str, name: str) -> tuple[float, Status]:
         expected, actual = facts.binning.bins[name].counts, np.add(*facts.bin_counts[sample][name])
         rows = facts.samples[sample].outcome.effective_rows
         return psi_and_light(expected, actual, training_rows, rows, facts.settings.limits)
@@ -36,10 +43,12 @@ def feature_stability(facts: Facts) -> tuple[list[Block], list[Finding]]:
     shifts = {sample: [shift(sample, name) for name in names] for sample in facts.held_back}
     lights = [worst(*(light for _, light in own)) for own in zip(*shifts.values(), strict=True)]
     by_sample: list[Column] = [(SAMPLE_NAMES[sample], "4", [psi for psi, _ in own]) for sample, own in shifts.items()]
-    columns: list[Column] = [(say("Feature"), "text", names), *by_sample, (say("Status"), "light", lights)]
-    shifted = [name for name, light in zip(names, lights, strict=True) if light != "green"]
+    columns: list[Column] = [(say("Feature"), "text", names), *by_sample, (say("Status"), "light", [*map(lit, lights)])]
+    shifted = [name for name, light in zip(names, lights, strict=True) if light in ("amber", "red")]
+    unsure = [name for name, light in zip(names, lights, strict=True) if light == "grey"]
     text = say("These features have shifted since training: {names}.", names=listed(shifted))
-    return [Table(say("PSI of each kept feature against training"), columns)], attention(worst(*lights), text)
+    title = labelled(say("PSI of each kept feature against training"), is_weighted(facts.samples["train"].outcome))
+    return [Table(title, columns)], attention(worst(*lights), text) + too_few_rows(unsure)
 
 
 def by_period(facts: Facts) -> list[Block]:
@@ -57,20 +66,23 @@ def by_period(facts: Facts) -> list[Block]:
         if len(own) >= FEWEST_ROWS_PER_GROUP:
             auc = Ranking.of(risk, own).auc if min(own.bad.sum(), (~own.bad).sum()) >= _FEWEST_PER_CLASS else np.nan
             mean_pd = np.average(probability(risk), weights=own.weights)
-            rows.append((name, len(own), mean_pd, own.bad_rate, auc, *score_psi(facts, risk, own)))
+            rows.append((name, own, mean_pd, auc, *score_psi(facts, risk, own)))
     if not rows:
         return []
-    names, counts, mean_pds, rates, aucs, shifts, lights = zip(*rows, strict=True)
+    names, groups, mean_pds, aucs, shifts, lights = zip(*rows, strict=True)
+    by_user = is_weighted(facts.samples["test"].outcome)  # A weight on all bads alike moves neither AUC nor PSI.
     columns: list[Column] = [
         (say("Period"), "text", names),
-        (say("Rows"), "count", counts),
-        (say("Mean PD"), "percent", mean_pds),
-        (say("Bad rate"), "percent", rates),
-        ("AUC", "3", aucs),
-        ("PSI", "3", shifts),
-        (say("PSI status"), "light", lights),
+        *loan_columns(groups),
+        (labelled(say("Mean PD"), is_weighted(outcome)), "percent", mean_pds),
+        (labelled("AUC", by_user), "3", aucs),
+        (labelled("PSI", by_user), "3", shifts),
+        (say("PSI status"), "light", [*map(lit, lights)]),
     ]
-    note = say("Periods with fewer than {rows} such rows are left out.", rows=FEWEST_ROWS_PER_GROUP)
+    note = say(
+        "Periods with fewer than {rows} such rows are left out. Those without a status have too few rows to tell.",
+        rows=FEWEST_ROWS_PER_GROUP,
+    )
     series = [bars("PSI", shifts, PALETTE[1]), Series("AUC", aucs, None, PALETTE[0], "marked")]
     chart = Chart(say("AUC and PSI by period"), say("Period"), "AUC, PSI", series, names, y_percent=False)
     return [Panel([Table(say("By period, on test and out-of-time rows"), columns, note), chart])]

@@ -3,14 +3,34 @@
 from collections.abc import Sequence
 
 from woeflow._utils.messages import Message, Text, joined, say
+from woeflow.dataset.outcome import Outcome
+from woeflow.metrics.ranking import Ranking
 from woeflow.report.document import Block, Findings, Format, KeyFigures, Paragraph, Section
-from woeflow.report.facts import Facts
+from woeflow.report.facts import Facts, is_weighted, labelled
 from woeflow.report.sections.cards import NO_CARD
 from woeflow.report.sections.strategy import bad_rate_at, operating_point
 from woeflow.validation.lights import worst_first
 
 
-def _card_text(facts: Facts, approval_rate: float) -> Message:
+def _approved_bad_rate(facts: Facts, model: str) -> Text:
+    """At the champion's approval rate."""
+    as_weighted = facts.outcomes["test"]
+    real, weighted = (
+        bad_rate_at(facts, model, operating_point(facts, outcome)[0], outcome)
+        for outcome in (Outcome(as_weighted.bad), as_weighted)
+    )
+    if not is_weighted(as_weighted):
+        return f"{real:.2%}"
+    return say("{real:.2%} ({weighted:.2%} weighted)", real=real, weighted=weighted)
+
+
+def _at_work(facts: Facts, outcome: Outcome) -> dict[str, float]:
+    approved, after = operating_point(facts, outcome)
+    auc = Ranking.of(facts.log_odds("test"), outcome).auc
+    return {"auc": auc, "approved": approved, "before": outcome.bad_rate, "after": after}
+
+
+def _card_text(facts: Facts) -> Message:
     results = facts.results
     if not results.cards:
         return NO_CARD
@@ -27,30 +47,30 @@ def _card_text(facts: Facts, approval_rate: float) -> Message:
         else say("On the test rows it is {gap:.3f} of AUC ahead", gap=-gap)
     )
     return say(
-        "The best points card is {card}, with a test AUC of {auc:.3f}. {cost}, {certainty}. At the same approval rate, "
-        "{own:.2%} of its approved loans go bad, against {best:.2%} for the champion.",
+        "The best points card is {card}, with a test AUC of {auc}. {cost}, {certainty}. At the same approval rate, "
+        "{own} of its approved loans go bad, against {best} for the champion.",
         card=card,
-        auc=own.metrics["auc"],
+        auc=labelled(f"{own.metrics['auc']:.3f}", is_weighted(facts.samples["test"].outcome)),
         cost=cost,
         certainty=say("which is more than chance") if (own.p_value or 0) < 0.05 else say("which is within chance"),
-        own=bad_rate_at(facts, card, approval_rate),
-        best=bad_rate_at(facts, results.champion, approval_rate),
+        own=_approved_bad_rate(facts, card),
+        best=_approved_bad_rate(facts, results.champion),
     )
 
 
 def section(facts: Facts, others: Sequence[Section]) -> Section:
     champion = facts.champion
     test = facts.results.models[champion.name].samples["test"].metrics
-    approval_rate, bad_rate = operating_point(facts)
+    outcome, by_user = facts.outcomes["test"], is_weighted(facts.samples["test"].outcome)
     name: Text = champion.name
     if champion.training.family == "blend":
         what = say("a weighted mix of {count} of the other models", count=len(champion.training.settings))
         name = say("{name} ({what})", name=name, what=what)
     figures: list[tuple[Text, object, Format]] = [
         (say("Champion"), champion.name, "text"),
-        (say("Test AUC"), test["auc"], "3"),
-        (say("Test Gini"), 2 * test["auc"] - 1, "3"),
-        (say("Test KS"), test["ks"], "3"),
+        (labelled(say("Test AUC"), by_user), test["auc"], "3"),
+        (labelled(say("Test Gini"), by_user), 2 * test["auc"] - 1, "3"),
+        (labelled(say("Test KS"), by_user), test["ks"], "3"),
         (say("Features used"), len(champion.features), "count"),
     ]
     text = say(
@@ -59,11 +79,16 @@ def section(facts: Facts, others: Sequence[Section]) -> Section:
         "the bad rate falls from {before:.1%} to {after:.1%}.",
         count=len(facts.models),
         champion=name,
-        auc=test["auc"],
-        approved=approval_rate,
-        before=facts.outcomes["test"].bad_rate,
-        after=bad_rate,
+        **_at_work(facts, Outcome(outcome.bad)),
     )
+    if facts.weighting:
+        weighted = say(
+            "Weighted by {keys}, its AUC is {auc:.3f}, it approves {approved:.0%}, and the bad rate falls from "
+            "{before:.1%} to {after:.1%}.",
+            keys=facts.weighting,
+            **_at_work(facts, outcome),
+        )
+        text = joined([text, weighted])
     if (best := next(iter(facts.results.models))) != champion.name:
         text = joined(
             [text, say("{name} does better in validation, but is only measured and cannot be shipped.", name=best)]
@@ -71,7 +96,7 @@ def section(facts: Facts, others: Sequence[Section]) -> Section:
     blocks: list[Block] = [
         KeyFigures(figures),
         Paragraph(text),
-        Paragraph(_card_text(facts, approval_rate)),
+        Paragraph(_card_text(facts)),
         Paragraph(say("Findings that need attention"), is_heading=True),
         Findings(worst_first(finding for other in others for finding in other.findings)),
     ]

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from woeflow._utils.messages import say
+from woeflow.dataset.columns import Ints
 from woeflow.metrics.calibration import Groups, brier, concentration, equal_groups
-from woeflow.metrics.ranking import Ranking, upper_p
+from woeflow.metrics.ranking import Ranking, auc_fall_z, upper_p
 from woeflow.models.scaling import probability
 from woeflow.report.document import Block, Column, Paragraph, Section, Table, by_row
-from woeflow.report.facts import SAMPLE_NAMES, Facts
-from woeflow.report.sections.stability import by_period, feature_stability, score_psi
-from woeflow.validation.lights import Finding, attention
+from woeflow.report.facts import SAMPLE_NAMES, Facts, is_weighted, labelled, loan_columns, rate_text
+from woeflow.report.sections.stability import by_period, feature_stability, score_psi, too_few_rows
+from woeflow.validation.lights import Finding, attention, lit, unless_chance
 
 JEFFREYS_NOTE = say(
     "A small Jeffreys p-value means that the PD is too low. Even right PDs give a p-value below 0.05 in one grade "
@@ -19,41 +20,40 @@ JEFFREYS_NOTE = say(
 )
 
 
-def _grade_table(facts: Facts, sample: str, grades: Groups, whole: Groups) -> Table:
+def _grade_table(facts: Facts, sample: str, grade: Ints, grades: Groups, whole: Groups) -> Table:
     used, edges = np.flatnonzero(grades.weight), np.array([0, *facts.grades, 1])
-    weight, p_values = [*grades.weight[used], *whole.weight], [*grades.jeffreys()[used], *whole.jeffreys()]
+    outcome, p_values = facts.outcomes[sample], [*grades.jeffreys()[used], *whole.jeffreys()]
+    weighted = is_weighted(outcome)
     columns: list[Column] = [
         (say("Grade"), "text", [*map(str, used + 1), say("All")]),
         (say("PD above"), "rate", [*edges[used], None]),
         (say("PD up to"), "rate", [*edges[used + 1], None]),
-        (say("Rows"), "count", weight),
-        (say("Share of rows"), "percent", weight / whole.weight),
-        (say("Bads"), "count", [*grades.bad[used], *whole.bad]),
-        (say("Mean PD"), "rate", [*grades.mean_pd[used], *whole.mean_pd]),
-        (say("Bad rate"), "rate", [*grades.bad_rate[used], *whole.bad_rate]),
+        (labelled(say("Share of rows"), weighted), "percent", [*grades.weight[used] / whole.weight, 1]),
+        *loan_columns([*(outcome[grade == each] for each in used), outcome], "rate"),
+        (labelled(say("Mean PD"), weighted), "rate", [*grades.mean_pd[used], *whole.mean_pd]),
         (say("Jeffreys p-value"), "p", p_values),
         (say("Status"), "light", [facts.settings.limits.light("p_value", each) for each in p_values]),
     ]
     return Table(say("Rating grades: {sample}", sample=SAMPLE_NAMES[sample]), columns, JEFFREYS_NOTE, [len(used)])
 
 
-def _auc_checks(facts: Facts, sample: str, grade: Any) -> tuple[list[tuple[Any, ...]], list[Finding]]:
+def _auc_checks(facts: Facts, sample: str, grade: Ints) -> tuple[list[tuple[Any, ...]], list[Finding]]:
     limits, measured = facts.settings.limits, facts.results.models[facts.results.champion].samples
     if sample != "oot" or sample not in measured:
         return [], []
     then = Ranking.of(np.searchsorted(facts.grades, facts.pd("test")).astype(float), facts.outcomes["test"])
     now = Ranking.of(grade.astype(float), facts.outcomes[sample])
-    z = (then.auc - now.auc) / max(now.auc_error, 1e-12)
+    z = auc_fall_z(then, now)
     p_value = upper_p(z)
     test, late = (measured[name].metrics["auc"] for name in ("test", sample))
-    light = limits.light("auc_gap", test - late)
+    light = unless_chance(limits.light("auc_gap", test - late), limits.light("p_value", p_value) == "green")
     rows = [
-        (say("AUC lost since the test sample"), test - late, None, light),
+        (say("AUC lost since the test sample"), test - late, None, lit(light)),
         (say("AUC on grades against the test sample (S)"), z, p_value, limits.light("p_value", p_value)),
     ]
-    return rows, attention(
-        light, say("Out of time, the champion's AUC falls from {test:.3f} to {late:.3f}.", test=test, late=late)
-    )
+    fallen = say("Out of time, the champion's AUC falls from {test:.3f} to {late:.3f}.", test=test, late=late)
+    unsure = [say("AUC out of time ({test:.3f} to {late:.3f})", test=test, late=late)] if light == "grey" else []
+    return rows, attention(light, fallen) + too_few_rows(unsure)
 
 
 def _checks(facts: Facts, sample: str) -> tuple[list[Block], list[Finding]]:
@@ -76,22 +76,30 @@ def _checks(facts: Facts, sample: str) -> tuple[list[Block], list[Finding]]:
         (say("Brier score of a constant PD"), outcome.bad_rate * (1 - outcome.bad_rate), None, None),
         (say("Concentration in grades: coefficient of variation"), variation, None, None),
         (say("Concentration in grades: Herfindahl index"), herfindahl, None, limits.light("concentration", herfindahl)),
-        (say("PSI of the score against training"), shift, None, shift_light),
+        (say("PSI of the score against training"), shift, None, lit(shift_light)),
         *auc_rows,
     ]
-    level = {"sample": name, "pd": whole.mean_pd[0], "rate": outcome.bad_rate}
-    too_low = say("{sample}: the PDs are too low. They average {pd:.1%}, and {rate:.1%} went bad.", **level)
+    weighted = is_weighted(outcome)
+    too_low = say(
+        "{sample}: the PDs are too low. They average {pd}, and {rate} went bad.",
+        sample=name,
+        pd=labelled(f"{whole.mean_pd[0]:.1%}", weighted),
+        rate=rate_text(outcome.bad.mean(), outcome.bad_rate if weighted else None),
+    )
     uneven = say(
         "{sample}: in some score bands, PD and bad rate differ by more than chance (Hosmer-Lemeshow).", sample=name
     )
     shifted = say("{sample}: the scores have shifted since training (PSI {psi:.2f}).", sample=name, psi=shift)
     findings += (attention(level_light, too_low) or attention(fit_light, uneven)) + attention(shift_light, shifted)
+    if shift_light == "grey":
+        findings += too_few_rows([say("{sample} scores (PSI {psi:.2f})", sample=name, psi=shift)])
     if sample == "test" and limits.light("concentration", herfindahl) == "red":
         findings += attention("amber", say("The loans crowd into few rating grades. Set finer ones in report.grades."))
     columns = by_row(
         [(say("Check"), "text"), (say("Value"), "4"), (say("p-value"), "p"), (say("Status"), "light")], rows
     )
-    return [Table(say("Checks: {sample}", sample=name), columns), _grade_table(facts, sample, grades, whole)], findings
+    title = labelled(say("Checks: {sample}", sample=name), weighted)
+    return [Table(title, columns), _grade_table(facts, sample, grade, grades, whole)], findings
 
 
 def _limits(facts: Facts) -> Table:
@@ -110,8 +118,8 @@ def _limits(facts: Facts) -> Table:
     ]
     columns = by_row([(say("Check"), "text"), (say("Watch"), "2"), (say("Act"), "2"), (say("Set by"), "text")], rows)
     note = say(
-        "No regulator sets these limits; change them under report.limits. A PSI that samples of this size reach by "
-        "chance stays OK."
+        "No regulator sets these limits; change them under report.limits. A PSI or a loss of AUC that is over its "
+        "limit, but that samples of this size reach by chance, has no status: there are too few rows to tell."
     )
     return Table(say("Traffic-light limits"), columns, note)
 
@@ -119,12 +127,10 @@ def _limits(facts: Facts) -> Table:
 def section(facts: Facts) -> Section:
     texts = [say("These checks are of the champion, {name}, on loans that it never saw.", name=facts.champion.name)]
     findings: list[Finding] = []
-    if facts.champion.training.population_shift:
-        weighted = say(
-            "The PDs are shifted to train.population_bad_rate, so bads are weighted to that rate here, in the "
-            "strategy and in the score bands."
+    if facts.weighting:
+        texts.append(
+            say("The tests, and the figures marked as weighted, are weighted by {keys}.", keys=facts.weighting)
         )
-        texts.append(weighted)
     if "oot" not in facts.samples:
         missing = say(
             "No out-of-time test was done, so nothing shows that the model holds up on later loans. Set "
