@@ -40,6 +40,8 @@ def test_init_under_a_gbk_locale_with_chinese_names(tmp_path):
     done = subprocess.run(init, cwd=tmp_path, env=env, capture_output=True, encoding="gbk")
     assert done.returncode == 0 and "用途\\U0001f600" in done.stdout and "Made 项目" in done.stdout
     assert 'target: "违约"' in (tmp_path / os.fsdecode(folder) / "params.yaml").read_text("utf-8")
+    for stage in ("prepare", "bin"):
+        subprocess.run(["python", "-m", f"stages.{stage}"], cwd=tmp_path / os.fsdecode(folder), env=env, check=True)
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["score", "贷款.csv"], ["export", "pmml", "--model", "模型"]])

@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 
 from woeflow._utils.errors import WoeflowError
 from woeflow.dataset.columns import loose_name
+from woeflow.io.arrow_file import arrow_file
 from woeflow.io.header import column_names
 from woeflow.io.limits import ALWAYS_READ_TEXT_BYTES, MAX_UNPACK_RATIO
 from woeflow.io.parquet_folder import parquet_files, partition_keys
@@ -108,11 +109,11 @@ class ParquetPiece:
 
     def _stored(self, names: list[str]) -> pa.Table:
         path = self.file.path
-        with _plain_faults(path):
-            metadata = pq.read_metadata(path)
+        with _plain_faults(path), arrow_file(path) as stream:
+            metadata = pq.read_metadata(stream)
             coded = self._coded_text(metadata, set(names))
             with pq.ParquetFile(
-                path, metadata=metadata, read_dictionary=coded, buffer_size=2**16, pre_buffer=False
+                stream, metadata=metadata, read_dictionary=coded, buffer_size=2**16, pre_buffer=False
             ) as file:
                 kept, passed = [], 0
                 for batch in file.iter_batches(self.rows, list(self.row_groups), names, use_threads=False):
@@ -168,7 +169,7 @@ class ParquetFiles:
         self.columns: list[str] = []
         self.pieces: list[ParquetPiece] = []
         for file in self.files:
-            with _plain_faults(file), pq.ParquetFile(file) as opened:
+            with _plain_faults(file), arrow_file(file) as stream, pq.ParquetFile(stream) as opened:
                 schema = opened.schema_arrow
                 sizes = [opened.metadata.row_group(at).num_rows for at in range(opened.num_row_groups)]
             stored = [name for name in schema.names if not _UNNAMED_INDEX.fullmatch(name)]

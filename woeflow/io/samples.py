@@ -15,6 +15,7 @@ from woeflow._utils.parallel import share_out
 from woeflow.dataset.columns import Column, Floats, Ints, Labels
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import ColumnTask, R, RowTask, Sample, in_stretches
+from woeflow.io.arrow_file import arrow_file
 
 BAD = "__bad"
 WEIGHT = "__weight"
@@ -29,7 +30,8 @@ _CELLS_PER_BATCH = 8_000_000
 
 def write_part(table: pa.Table, path: Path) -> None:
     text = [field.name for field in table.schema if pa.types.is_string(field.type)]
-    pq.write_table(table, path, use_dictionary=text, write_statistics=False, store_schema=False)
+    with arrow_file(path, "w") as file:
+        pq.write_table(table, file, use_dictionary=text, write_statistics=False, store_schema=False)
 
 
 def _column(array: pa.ChunkedArray) -> Column:
@@ -39,7 +41,7 @@ def _column(array: pa.ChunkedArray) -> Column:
 
 
 def _read(part: Path, names: Sequence[str]) -> pa.Table:
-    with pq.ParquetFile(part) as file:
+    with arrow_file(part) as stream, pq.ParquetFile(stream) as file:
         # A dotted name also matches longer names as a path, so select again.
         return file.read(list(names), use_threads=False).select(list(names))
 
@@ -66,11 +68,11 @@ class ParquetSample(Sample):
 
     @cached_property
     def _part_sizes(self) -> list[int]:
-        return [pq.read_metadata(part).num_rows for part in self.parts]
+        return [pq.read_metadata(arrow_file(part)).num_rows for part in self.parts]
 
     @cached_property
     def _names(self) -> list[str]:
-        return list(pq.read_schema(self.parts[0]).names) if self.parts else []
+        return list(pq.read_schema(arrow_file(self.parts[0])).names) if self.parts else []
 
     def __len__(self) -> int:
         return sum(self._part_sizes)

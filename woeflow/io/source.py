@@ -1,5 +1,6 @@
 """The one way into a user's table, for training, scoring and monitoring."""
 
+import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ import pyarrow as pa
 from woeflow._utils.console import progress
 from woeflow._utils.errors import WoeflowError
 from woeflow.dataset.cells import Cells, as_text
+from woeflow.io.arrow_file import arrow_file
 from woeflow.io.encoding import SAVE_HELP
 from woeflow.io.parquet import ParquetFiles
 from woeflow.io.settings import ReadSettings, Trained
@@ -77,7 +79,7 @@ class _SpooledPiece:
     path: Path
 
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
-        table = pa.ipc.open_file(pa.memory_map(str(self.path))).read_all()
+        table = pa.ipc.open_file(pa.memory_map(os.fsencode(self.path))).read_all()
         return table if columns is None else table.select(list(columns))
 
 
@@ -88,6 +90,6 @@ def pieces_of(source: Source, scratch: Path) -> Sequence[Piece]:
     pieces = []
     for number, table in enumerate(progress(source.batches(), f"Reading {source.path.name}")):
         pieces.append(_SpooledPiece(scratch.resolve() / f"{number}.arrow"))
-        with pa.ipc.new_file(str(pieces[-1].path), table.schema) as writer:
+        with arrow_file(pieces[-1].path, "w") as file, pa.ipc.new_file(file, table.schema) as writer:
             writer.write_table(table.combine_chunks())
     return pieces

@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 
 from woeflow._utils.errors import WoeflowError
 from woeflow._utils.files import FORMULA_START, PLAIN_NUMBER, inert
+from woeflow.io.arrow_file import arrow_file
 
 _EXCEL_ROWS = 1_048_576
 _EXCEL_DIGITS = 15
@@ -36,13 +37,13 @@ def _inert_table(table: pa.Table) -> pa.Table:
 
 
 def _write_csv(first: pa.Table, rest: Iterator[pa.Table], path: Path) -> None:
-    with pa_csv.CSVWriter(str(path), _inert_table(first.slice(0, 1)).schema) as writer:
+    with arrow_file(path, "w") as file, pa_csv.CSVWriter(file, _inert_table(first.slice(0, 1)).schema) as writer:
         for table in chain([first], rest):
             writer.write_table(_inert_table(table))
 
 
 def _write_parquet(first: pa.Table, rest: Iterator[pa.Table], path: Path) -> None:
-    with pq.ParquetWriter(path, first.schema, store_schema=False) as writer:
+    with arrow_file(path, "w") as file, pq.ParquetWriter(file, first.schema, store_schema=False) as writer:
         for table in chain([first], rest):
             writer.write_table(table.cast(first.schema))
 

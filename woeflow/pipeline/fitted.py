@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from woeflow._utils.errors import SettingError, WoeflowError
 from woeflow._utils.files import load, remove, replacing, save
 from woeflow.dataset.columns import require_columns
+from woeflow.io.arrow_file import arrow_file
 from woeflow.io.samples import ParquetSample
 from woeflow.models.folder.storage import read_model, save_model
 from woeflow.models.model import Model
@@ -51,7 +52,7 @@ def load_declined(names: Sequence[str], settings: TrainSettings, seed: int) -> D
             "train.reject_inference needs declined applicants. Put their file in data/declined/, or set it to none."
         )
     for part in declined.parts:
-        require_columns(names, pq.read_schema(part).names, "A file in data/declined/")
+        require_columns(names, pq.read_schema(arrow_file(part)).names, "A file in data/declined/")
     rows = np.sort(np.random.default_rng(seed).permutation(len(declined))[: settings.max_rows // 2])
     # Only part of the accepted loans are training rows; the declined are scaled to keep their true proportion.
     training_share = len(train) / (len(train) + len(test))
