@@ -170,7 +170,7 @@ def monitor(
 ) -> None:
     """Compare a new batch with the development sample, and test the model if the batch has outcomes."""
     from woeflow._utils.files import write_json, write_text
-    from woeflow.report.monitor_page import findings_of, monitoring_report, outcome_note
+    from woeflow.report.monitor_page import console_lines, monitoring_report
     from woeflow.report.page import render_html
     from woeflow.scoring.score_file import refuse_overwriting
     from woeflow.validation.lights import Limits
@@ -186,14 +186,7 @@ def monitor(
     found = compare(_model(model), file, _reading(encoding, separator, header_row, sheet, decimal), limits)
     write_text(page, render_html(monitoring_report(found), language))
     write_json(figures, asdict(found))
-    print(
-        f"{found.rows:,} rows against {found.model}: {found.status}, score PSI {found.score_psi:.3f}. Wrote "
-        f"{page} and {figures}"
-    )
-    if found.performance is None and found.outcome_status == "green":
-        print(f"  {outcome_note(found)}")
-    for finding in findings_of(found) if found.status != "green" else ():
-        print(f"  {finding.light}: {finding.text}")
+    print(*console_lines(found), f"Wrote {page} and {figures}", sep="\n")
     if fail_on != "never" and found.status in (fail_on, "red"):
         raise typer.Exit(ALARM_STATUS)
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from tests.support import make_loans, woeflow
+from tests.support import make_loans, run_in, woeflow
 from woeflow import load_model
 from woeflow.io.settings import ReadSettings
 from woeflow.training.families import FAMILIES
@@ -76,3 +76,12 @@ def test_outcomes_are_tested_where_they_are_known(project, tmp_path):
     assert done["auc"] == pytest.approx(
         roc_auc_score(known["bad"].astype(int), load_model(project / "models/scorecard").score(known)["pd"])
     )
+
+
+def test_counted_rows_and_true_or_false_outcomes_are_monitored_as_the_loans_one_by_one(tmp_path):
+    loans = make_loans(3000)[["arrears", "purpose", "bad"]]
+    grouped = loans.value_counts().reset_index(name="loans")
+    run_in(tmp_path, grouped, {"models": {"scorecard": {}}, "data.weight": "loans", "data.weight_kind": "count"})
+    counted, plain = (monitored(tmp_path, tmp_path, batch)[1] for batch in (grouped.astype({"bad": bool}), loans))
+    assert counted["rows"] == counted["performance"]["rows"] == 3000
+    assert counted["performance"]["auc_p"] == pytest.approx(plain["performance"]["auc_p"])

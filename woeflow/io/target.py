@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from woeflow._utils.errors import WoeflowError, listing
+from woeflow.dataset.categories import Vocabulary
 from woeflow.dataset.columns import Ints, Labels, Mask, key_of
 from woeflow.dataset.identifiers import are_contacts
 from woeflow.dataset.schema import Target
@@ -68,4 +69,5 @@ def classify(target: Target, labels: Labels) -> Ints:
         **dict.fromkeys(map(key_of, target.good), GOOD),
         **dict.fromkeys(map(key_of, target.bad), BAD),
     }
-    return labels.spread((meaning.get(key_of(name), OTHER) for name in labels.names), BLANK, np.int8)
+    outcomes = Vocabulary(meaning)
+    return labels.spread((outcomes.get(name, OTHER) for name in labels.names), BLANK, np.int8)

@@ -13,7 +13,7 @@ from woeflow._utils.settings import Settings
 S = TypeVar("S", bound=Settings)
 
 
-class _Yaml12Loader(yaml.SafeLoader):
+class Yaml12Loader(yaml.SafeLoader):
     """YAML 1.2, in which `1e-05` is a number, `no` is text and `010` is ten."""
 
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
@@ -26,8 +26,8 @@ for _tag, _pattern in {
     "float": r"[-+]?(\.[0-9]+|[0-9][0-9_]*(\.[0-9_]*)?)([eE][-+]?[0-9]+)?|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)",
     "merge": r"<<",
 }.items():
-    _Yaml12Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
-_Yaml12Loader.add_constructor(
+    Yaml12Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
+Yaml12Loader.add_constructor(
     "tag:yaml.org,2002:int",
     lambda _, node: int(node.value.replace("_", ""), 0 if node.value[:2] in ("0o", "0x") else 10),
 )
@@ -61,7 +61,7 @@ class Params(Settings):
 
 
 def parse_yaml(text: str | bytes) -> Any:
-    return yaml.load(text, _Yaml12Loader)
+    return yaml.load(text, Yaml12Loader)
 
 
 def load_params(path: Path = Path("params.yaml")) -> Params:

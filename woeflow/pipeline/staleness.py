@@ -12,7 +12,7 @@ from woeflow.models.folder.storage import MANIFEST
 from woeflow.pipeline import paths
 from woeflow.pipeline.digests import QUICK_BYTES, digest_of, file_digest, files_at
 from woeflow.pipeline.lock import Lock, Recorded, Stage
-from woeflow.pipeline.params import _Yaml12Loader
+from woeflow.pipeline.params import Yaml12Loader
 
 _CODE = re.compile(r"(woeflow|vendor|stages)(/.*)?|requirements\.txt|.*\.py")
 _ABSENT = object()
@@ -22,8 +22,8 @@ _RUN = "Run `dvc repro`"
 class _QuickLoader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
     """Reads as the stages do, but with libyaml: in Python, dvc.lock alone would take 0.1 s."""
 
-    yaml_implicit_resolvers = _Yaml12Loader.yaml_implicit_resolvers
-    yaml_constructors = _Yaml12Loader.yaml_constructors
+    yaml_implicit_resolvers = Yaml12Loader.yaml_implicit_resolvers
+    yaml_constructors = Yaml12Loader.yaml_constructors
 
 
 def _load(file: Path) -> Any:

@@ -20,7 +20,7 @@ from woeflow.dataset.schema import Target
 from woeflow.io import target as outcomes
 from woeflow.io.applicants import Applicants
 from woeflow.io.settings import ReadSettings
-from woeflow.io.weights import read_weights
+from woeflow.io.weights import as_counts, read_weights
 from woeflow.models.model import Model
 from woeflow.models.predictor import Effects
 from woeflow.models.scaling import probability
@@ -100,6 +100,7 @@ def _count(model: Model, table: pa.Table, typed: Typed) -> _Counts:
         if origin.weight in table.column_names
         else np.ones(len(table))
     )
+    loans = as_counts(str(origin.weight), weights) if origin.weight_kind == "count" else np.ones(len(table), int)
     has_target = origin.target.name in table.column_names
     meaning = (
         outcomes.classify(origin.target, read_labels(table[origin.target.name]))
@@ -115,14 +116,16 @@ def _count(model: Model, table: pa.Table, typed: Typed) -> _Counts:
             if flag.feature == name:
                 (unreadable if flag.fault == "unreadable value" else unseen)[flagged] = True
         sums[name, "effect"] = float(effects[name] @ weights)  # type: ignore[assignment]
-        sums[name, "blank"] = int(is_blank(column.distinct() if isinstance(column, Labels) else column).sum())
+        sums[name, "blank"] = int(loans @ is_blank(column.distinct() if isinstance(column, Labels) else column))
         if isinstance(column, Labels):
             are_new = bins.are_new(column)
             unseen |= are_new
-            rows = column[are_new].counts()[:-1]
+            rows = column[are_new].counts(loans[are_new].astype(np.float64))[:-1]
             for at in np.flatnonzero(rows):
                 sums[name, "new", column.names[at]] += int(rows[at])
-        sums[name, "unreadable"], sums[name, "unseen"] = int(unreadable.sum()), int((unseen & ~unreadable).sum())
+        sums[name, "unreadable"], sums[name, "unseen"] = int(loans @ unreadable), int(loans @ (unseen & ~unreadable))
+    if origin.weight_kind == "count":
+        log_odds, weights, meaning = log_odds.repeat(loans), np.ones(loans.sum()), meaning.repeat(loans)
     return _Counts(slots, sums, [(log_odds, weights, meaning)])
 
 

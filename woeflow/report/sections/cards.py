@@ -16,7 +16,7 @@ from woeflow.models.model import Training
 from woeflow.models.scaling import probability
 from woeflow.report.chart import PALETTE, Chart, bars
 from woeflow.report.document import Block, Column, Panel, Paragraph, Section, Table
-from woeflow.report.facts import Facts
+from woeflow.report.facts import Facts, is_weighted, labelled, loan_columns
 from woeflow.report.sections.features import too_many_bins
 
 NO_CARD = say("No points card was trained. Add `scorecard` to `models` to get one.")
@@ -46,8 +46,8 @@ def _points(card: Card, training: Training, sample: Sample) -> Table:
         (say("Feature"), "text", features),
         (say("Shape of risk"), "text", shapes),
         (say("Bin"), "text", names),
-        (say("Share of rows"), "percent", shares),
-        (say("Bad rate"), "percent", rates),
+        (labelled(say("Share of rows"), is_weighted(sample.outcome)), "percent", shares),
+        (labelled(say("Bad rate"), is_weighted(sample.outcome)), "percent", rates),
         (say("Points"), "whole", points),
     ]
     if not training.shapes:
@@ -92,16 +92,15 @@ def _bands(score: Floats, chance: Floats, outcome: Outcome) -> Table:
     inner = [f"{low + 1:.0f} – {high:.0f}" for low, high in pairwise(edges)]
     columns: list[Column] = [
         (say("Score"), "text", [f"≤ {edges[0]:.0f}", *inner, f"≥ {edges[-1] + 1:.0f}"] if len(edges) else [say("All")]),
-        (say("Rows"), "count", groups.weight),
-        (say("Bads"), "count", groups.bad),
-        (say("Bad rate"), "percent", groups.bad_rate),
-        (say("Mean PD"), "percent", groups.mean_pd),
+        *loan_columns([outcome[band == at] for at in range(len(edges) + 1)]),
+        (labelled(say("Mean PD"), is_weighted(outcome)), "percent", groups.mean_pd),
         (say("Lift"), "2", groups.bad_rate / outcome.bad_rate),
         (say("Bads captured"), "percent", bads),
         (say("Goods captured"), "percent", goods),
         ("KS", "3", np.abs(bads - goods)),
     ]
     note = say("KS here is at the bands' edges; the leaderboard's is the highest at any score.")
+    note = joined([note, say("Lift, the shares captured and KS are weighted.")]) if is_weighted(outcome) else note
     return Table(say("Score bands on the test rows"), columns, note)
 
 

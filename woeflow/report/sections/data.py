@@ -5,8 +5,16 @@ import numpy as np
 from woeflow._utils.messages import Message, listed, say
 from woeflow.report.chart import PALE, PALETTE, Chart, bars, rate_line
 from woeflow.report.document import Block, Column, Panel, Paragraph, Section, Table, by_row
-from woeflow.report.facts import FEWEST_ROWS_PER_GROUP, SAMPLE_NAMES, Facts, Periods
-from woeflow.validation.lights import attention
+from woeflow.report.facts import (
+    FEWEST_ROWS_PER_GROUP,
+    SAMPLE_NAMES,
+    Facts,
+    Periods,
+    is_weighted,
+    labelled,
+    loan_columns,
+)
+from woeflow.validation.lights import Finding, attention
 
 _FEW_BADS = 200
 
@@ -18,7 +26,11 @@ def _over_time(facts: Facts, periods: Periods) -> Panel:
     rows = {sample: np.bincount(of_row, minlength=size + 1)[:size] for sample, of_row in periods.of_row.items()}
     total = np.sum(list(rows.values()), axis=0)
     rates = np.where(total >= FEWEST_ROWS_PER_GROUP, bad / (good + bad), np.nan)
-    period, share, rate = say("Period"), say("Share of rows"), say("Bad rate")
+    period, share, rate = (
+        say("Period"),
+        say("Share of rows"),
+        labelled(say("Bad rate"), is_weighted(facts.samples["train"].outcome)),
+    )
     counts: list[Column] = [(SAMPLE_NAMES[sample], "count", count) for sample, count in rows.items()]
     note = say("No rate is given for fewer than {rows} rows.", rows=FEWEST_ROWS_PER_GROUP)
     table = Table(say("By period"), [(period, "text", periods.names), *counts, (rate, "percent", rates)], note)
@@ -27,17 +39,26 @@ def _over_time(facts: Facts, periods: Periods) -> Panel:
 
 
 def _samples(facts: Facts) -> Table:
-    sizes, weight = facts.summary.samples.values(), facts.schema.origin.weight
+    outcomes, weight = [sample.outcome for sample in facts.samples.values()], facts.schema.origin.weight
     columns: list[Column] = [
-        (say("Sample"), "text", [SAMPLE_NAMES[name] for name in facts.summary.samples]),
-        (say("Rows"), "count", [size.rows for size in sizes]),
-        (say("Bads"), "count", [size.bads for size in sizes]),
-        (say("Goods"), "count", [size.rows - size.bads for size in sizes]),
-        (say("Bad rate"), "rate", [size.bad_rate for size in sizes]),
+        (say("Sample"), "text", [SAMPLE_NAMES[name] for name in facts.samples]),
+        *loan_columns(outcomes, "rate"),
     ]
-    return Table(
-        say("Samples"), columns, say("Rates and metrics are weighted by {column}.", column=weight) if weight else ""
+    columns.insert(3, (say("Goods"), "count", [np.count_nonzero(~each.bad) for each in outcomes]))
+    weighted = say("Rates and metrics are weighted by {column}.", column=weight)
+    counted = say(
+        "Each row of the table stands for as many loans as {column} says, and every figure counts those.", column=weight
     )
+    return Table(
+        say("Samples"),
+        columns,
+        "" if not weight else counted if facts.schema.origin.weight_kind == "count" else weighted,
+    )
+
+
+def _test_rows_shared(facts: Facts) -> int:
+    train, test = (facts.samples[name].borrowers() for name in ("train", "test"))
+    return 0 if train is None or test is None else int(np.isin(test, train).sum())
 
 
 def section(facts: Facts) -> Section:
@@ -70,6 +91,13 @@ def section(facts: Facts) -> Section:
         findings += attention(
             "amber", say("Some cells of {names} hold no number, and count as blank.", names=listed(names))
         )
+    if (shared := _test_rows_shared(facts)) > summary.samples["test"].rows / 100:
+        text = say(
+            "{rows:,} test rows share a borrower with training rows, which flatters the test figures. Correct "
+            "split.column.",
+            rows=shared,
+        )
+        findings.append(Finding("red" if shared > summary.samples["test"].rows / 10 else "amber", text))
     if (bads := summary.samples["train"].bads) < _FEW_BADS:
         findings += attention(
             "amber", say("Training had only {bads:,} bads, so every figure here is uncertain.", bads=bads)

@@ -12,7 +12,7 @@ from woeflow.dataset.columns import Labels, Mask
 from woeflow.metrics.calibration import Groups
 from woeflow.metrics.ranking import Ranking
 from woeflow.report.document import Block, Column, Paragraph, Section, Table
-from woeflow.report.facts import FEWEST_ROWS_PER_GROUP, Facts
+from woeflow.report.facts import FEWEST_ROWS_PER_GROUP, Facts, labelled, loan_columns
 from woeflow.validation.elderly import elderly_shortfalls
 from woeflow.validation.lights import Finding, attention
 
@@ -62,15 +62,15 @@ def _table(facts: Facts, column: str, labels: Labels) -> tuple[Block, list[Findi
     ratios = [rate / approval[reference] if approval[reference] else 1.0 for rate in approval]
     lights = [facts.settings.limits.light("adverse_impact", ratio) for ratio in ratios]
     wholes = [Groups.whole(own, outcome) for own, outcome in loans]
+    weighted = facts.weighting is not None
     columns: list[Column] = [
         (say("Group"), "text", names),
-        (say("Rows"), "count", [len(own) for own, _ in loans]),
-        (say("Approval rate"), "percent", approval),
+        *loan_columns([outcome for _, outcome in loans]),
+        (labelled(say("Approval rate"), weighted), "percent", approval),
         (say("Adverse impact ratio"), "2", ratios),
         (say("Status"), "light", lights),
         ("AUC", "3", [Ranking.of(own, each).auc if each.bads and each.goods else None for own, each in loans]),
-        (say("Mean PD"), "percent", [whole.mean_pd[0] for whole in wholes]),
-        (say("Bad rate"), "percent", [outcome.bad_rate for _, outcome in loans]),
+        (labelled(say("Mean PD"), weighted), "percent", [whole.mean_pd[0] for whole in wholes]),
         (say("Jeffreys p-value"), "p", [whole.jeffreys()[0] for whole in wholes]),
     ]
     least = int(np.argmin(ratios))

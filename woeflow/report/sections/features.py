@@ -9,7 +9,7 @@ from woeflow.binning.woe import strength, woe_and_iv
 from woeflow.dataset.columns import Floats
 from woeflow.report.chart import PALE, PALETTE, Chart, bars, rate_line
 from woeflow.report.document import Column, Panel, Paragraph, Section, Table
-from woeflow.report.facts import Facts
+from woeflow.report.facts import Facts, is_weighted, labelled
 
 
 def too_many_bins(bins: Bins) -> Message:
@@ -35,17 +35,20 @@ def _panel(facts: Facts, public: PublicBins) -> Panel:
     rates, test_rates, numbers = _rates(rows, bads), _rates(test_rows, test_bad[slots]), range(1, len(slots) + 1)
     test_rates[real_test_rows[slots] < FEWEST_BORROWERS] = np.nan
     counted: list[Column] = [(say("Train rows"), "count", public.rows[slots]), (say("Train bads"), "count", bads)]
-    if facts.samples["train"].outcome.weight is not None:
-        counted[1:] = [(say("Their weight"), "count", rows), (say("Weight of bads"), "count", bads)]
+    if weighted := is_weighted(facts.samples["train"].outcome):
+        counted[1:] = [
+            (labelled(say("Train rows"), True), "count", rows),
+            (labelled(say("Train bads"), True), "count", bads),
+        ]
     columns: list[Column] = [
         ("#", "whole", numbers),
         (say("Bin"), "text", [labels[slot] for slot in slots]),
         *counted,
-        (say("Train bad rate"), "percent", rates),
+        (labelled(say("Train bad rate"), weighted), "percent", rates),
         ("WOE", "3", evidence.woe[slots]),
         ("IV", "3", evidence.iv[slots]),
         (say("Test rows"), "count", real_test_rows[slots]),
-        (say("Test bad rate"), "percent", test_rates),
+        (labelled(say("Test bad rate"), weighted), "percent", test_rates),
     ]
     series = [
         bars(say("Train rows"), rows / rows.sum(), PALE[0]),

@@ -10,7 +10,7 @@ from woeflow.metrics.calibration import Groups, equal_groups
 from woeflow.models.scaling import probability
 from woeflow.report.chart import GUIDE, PALETTE, Chart, Series, colour, diagonal
 from woeflow.report.document import Block, Column, Panel, Paragraph, Section, Table
-from woeflow.report.facts import SAMPLE_NAMES, Facts
+from woeflow.report.facts import SAMPLE_NAMES, Facts, is_weighted
 from woeflow.report.plots import roc_chart
 from woeflow.validation.comparison import GRID, Results
 from woeflow.validation.lights import Finding, attention
@@ -166,6 +166,10 @@ def section(facts: Facts) -> Section:
     )
     if unsaved := [name for name, model in results.models.items() if not model.is_saved]:
         text = joined([text, say("Only measured, and never the champion: {names}.", names=listed(unsaved))])
+    if is_weighted(facts.samples["test"].outcome):
+        text = joined([text, say("Every figure here is weighted by data.weight.")])
+    if facts.champion.training.population_shift:
+        text = joined([text, say("The charts of precision and calibration are weighted to train.population_bad_rate.")])
     measured = [sample for sample in facts.held_back if sample in results.models[results.champion].samples]
     leaderboards = [_leaderboard(results, sample) for sample in measured]
     blocks = [Paragraph(text), *leaderboards, *_curves(facts), _gaps(facts), _at_cutoffs(results), _how_made(facts)]
