@@ -1,5 +1,6 @@
 """Reading cells as people write them. Training, scoring and the Python API all type a column by `type_cells`."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -110,21 +111,28 @@ def _read_numbers(cells: AnyCells, feature: Feature) -> Numbers:
         if pa.types.is_temporal(cells.type) or pa.types.is_binary(cells.type):
             return Numbers(np.full(len(cells), np.nan), np.asarray(cells.is_valid()))
         return Numbers(_floats(cells))
-    plain = _plain_numbers(cells) if feature.decimal == "." else None
+    plain = _plain_numbers(cells, feature.decimal)
     if plain is not None and not (feature.either_mark and _may_be_thousands(plain, feature)):
         return Numbers(plain)
     return _written_numbers(cells, feature)
 
 
-def _plain_numbers(cells: Cells) -> Floats | None:
+def _plain_numbers(cells: Cells, mark: DecimalMark) -> Floats | None:
     """The quick reading, for text that holds only what a program would write."""
-    filled = pc.if_else(pc.is_in(cells, _BLANK_CELLS), pa.scalar(None, cells.type), cells)
-    try:
-        _floats(filled[:100])  # Arrow is slow to refuse a whole column of words.
-        values = _floats(filled)
-    except pa.ArrowInvalid:
-        return None
-    return values if np.count_nonzero(np.isnan(values)) == filled.null_count else None
+    if mark == ",":
+        if pc.any(pc.match_substring(cells, ".")).as_py():
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    null = pa.scalar(None, cells.type)
+    for is_blank in (lambda each: pc.equal(each, ""), lambda each: pc.is_in(each, _BLANK_CELLS)):  # The quicker first.
+        with suppress(pa.ArrowInvalid):
+            _floats(pc.if_else(is_blank(cells[:100]), null, cells[:100]))  # Arrow is slow to refuse a column of words.
+            blank = is_blank(cells)
+            filled = pc.if_else(blank, null, cells) if pc.any(blank).as_py() else cells
+            values = _floats(filled)
+            if np.count_nonzero(np.isnan(values)) == filled.null_count:
+                return values
+    return None
 
 
 def _may_be_thousands(values: Floats, feature: Feature) -> bool:

@@ -100,7 +100,7 @@ def _as_numbers(name: str, cells: Cells, mark: DecimalMark, numbers: Numbers, sp
     return replace(feature, words=tuple(new_words.values()))
 
 
-def _infer(name: str, cells: Cells, kind: Kind | None, table: TableFacts) -> ColumnType:
+def _infer(name: str, cells: Cells, evidence: Numbers, kind: Kind | None, table: TableFacts) -> ColumnType:
     """What the training `cells` of a column are. A `kind` from the user settles it."""
     if kind == "category":
         return ColumnType(Feature(name, "category"))
@@ -118,7 +118,6 @@ def _infer(name: str, cells: Cells, kind: Kind | None, table: TableFacts) -> Col
             )
             return replace(found, remark=remark) if found.set_aside in (FREE_TEXT, CONTACT) else found
 
-    evidence = spellings(cells)
     first_mark = clear_mark([evidence]) or table.decimal or "."
     numbers = read_numbers(cells, first_mark)
     values = numbers.values[~np.isnan(numbers.values)]
@@ -165,10 +164,11 @@ def infer_types(
     cells: Mapping[str, Cells], kinds: Mapping[str, Kind], table: TableFacts, listed: Collection[str]
 ) -> dict[str, ColumnType]:
     """The type of each column, from its training `cells`. `kinds` overrule guesses; those `listed` are features."""
-    table = replace(table, decimal=table.decimal or clear_mark(on_all_cores(spellings, list(cells.values()))))
+    evidence = dict(zip(cells, on_all_cores(spellings, list(cells.values())), strict=True))
+    table = replace(table, decimal=table.decimal or clear_mark(list(evidence.values())))
 
     def type_of(name: str) -> ColumnType:
-        found = _infer(name, cells[name], kinds.get(name), table)
+        found = _infer(name, cells[name], evidence[name], kinds.get(name), table)
         if found.feature is None:
             return found
         if name not in listed and is_protected(name, cells[name]):

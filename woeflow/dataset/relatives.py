@@ -93,6 +93,16 @@ def _first_copies(features: Mapping[str, Cells], read: Read, size: int) -> Ints:
     return first
 
 
+def _may_have_copies(features: Mapping[str, Cells], size: int) -> bool:
+    """A large table is searched only if its sample has a copy. If it has none, they are too few to move a figure."""
+    sampled = len(next(iter(features.values())))
+
+    def read(names: Sequence[str], rows: Ints | None) -> dict[str, Cells]:
+        return {name: features[name] if rows is None else features[name].take(rows) for name in names}
+
+    return size <= 2 * sampled or bool(_repeats(_first_copies(features, read, sampled)))
+
+
 def _closeness(column: Column, rows: Ints, twins: Ints, strangers: Ints) -> tuple[Mask, Mask]:
     """Whether each row is close to its twin, and whether to its stranger."""
     if isinstance(column, Labels):
@@ -140,6 +150,8 @@ def _least_alike(name: str, found: ColumnType, cells: Cells) -> float | None:
     if feature and (found.is_listed or says_quantity(name) or (feature.kind == "number" and not feature.whole)):
         return None
     if not feature and found.set_aside not in (IDENTIFIER, CONTACT, PERSONAL, FREE_TEXT):
+        return None
+    if feature and feature.kind == "number" and feature.limits[0] < 0:
         return None
     distinct = pc.unique(cells).drop_null()
     if len(distinct) == len(cells) - cells.null_count or len(distinct) <= FEW_VALUES:
@@ -198,7 +210,8 @@ def find_relatives(
             if is_category and _names_borrowers(cells[name], borrowers[rows]):
                 set_aside[name] = ONE_BORROWER_EACH
     features = {name: cells[name] for name, found in types.items() if found.feature and name not in set_aside}
-    if features and (repeats := _repeats(copies := _first_copies(features, read, len(bad)))):
+    copies = _first_copies(features, read, len(bad)) if features and _may_have_copies(features, len(bad)) else None
+    if copies is not None and (repeats := _repeats(copies)):
         remarks.append(say("{rows:,} rows are copies of an earlier row in every feature.", rows=repeats))
         borrowers = _joined(borrowers, copies)
     return Relatives(borrowers if _repeats(borrowers) else None, set_aside, remarks)

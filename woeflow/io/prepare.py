@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -113,7 +114,9 @@ def prepare(
     path, folder = Path(data.path), folder.resolve()
     source = open_table(path, data, [data.target])
     (scratch := folder / "spool").mkdir()
-    found = survey(source, pieces_of(source, scratch), data, split, seed)
+    with ThreadPoolExecutor(1) as beside:  # Much of the survey keeps to one core.
+        sha256 = beside.submit(_sha256, path)
+        found = survey(source, pieces_of(source, scratch), data, split, seed)
     parts = [
         _Part(number, piece, found.sample[rows], {name: values[rows] for name, values in found.row_facts.items()})
         for number, (piece, rows) in enumerate(found.pieces)
@@ -122,7 +125,7 @@ def prepare(
     remove(scratch)
     if declined:
         _write_declined(declined, data, found.schema, folder / "declined")
-    return found.schema, summarise(path, found, unreadable, _sha256(path))
+    return found.schema, summarise(path, found, unreadable, sha256.result())
 
 
 def describe(schema: Schema, summary: Summary) -> str:

@@ -36,13 +36,14 @@ def swallows_rows(cells: Sequence[str], separator: str, width: int, *, spaced: b
 
 def rows_of_several_lines(block: pa.Table, separator: str) -> Iterator[int]:
     """The rows whose cells of several lines hold enough separators for another row."""
-    separators = np.zeros(len(block), np.int64)
-    several = np.zeros(len(block), bool)
+    # Searching all the bytes at once is far quicker than searching each cell.
+    cells = [column for batch in block.to_batches() for column in batch.columns]
+    content = bytes(pa.concat_arrays(cells).buffers()[2] or b"") if cells else b""
+    if b"\n" not in content and b"\r" not in content:
+        return iter(())
+    separators, several = np.zeros(len(block), np.int64), np.zeros(len(block), bool)
     for column in block.columns:
-        # Searching a column's bytes at once is far quicker than searching each cell.
-        content = b"".join([chunk.buffers()[2] or b"" for chunk in column.chunks])
-        if b"\n" in content or b"\r" in content:
-            broken = np.asarray(pc.match_substring_regex(column, r"[\r\n]"))
-            separators[broken] += pc.count_substring(column.filter(broken), separator).to_numpy()
-            several |= broken
+        broken = np.asarray(pc.match_substring_regex(column, r"[\r\n]"))
+        separators[broken] += pc.count_substring(column.filter(broken), separator).to_numpy()
+        several |= broken
     return iter(np.flatnonzero(several & (separators >= block.num_columns - 2)).tolist())

@@ -36,6 +36,7 @@ from woeflow.io.weights import read_weights, ungrouped
 
 MIN_TRAINING_ROWS_PER_CLASS = 20
 _FEW_ROWS = 100
+_FEW_STRAYS = 0.02  # Up to this share of the test rows simply join their relatives in training.
 _NO_FEATURE = "{} has no column that can be a feature. Check data.exclude and data.separator."
 
 
@@ -219,8 +220,13 @@ def survey(source: Source, pieces: Sequence[Piece], data: DataSettings, split: S
     sample, sizes, look = split_by(ids)
     relatives = Relatives() if is_counted else find_relatives(look.types, look.cells, look.rows, bad, table.read, ids)
     borrowers = relatives.borrowers
-    if borrowers is not None and named is None and not np.array_equal(borrowers, ids):  # type: ignore[arg-type]
-        sample, sizes, look = split_by(borrowers)
+    if borrowers is not None and named is None:
+        strays = (sample == TEST) & np.isin(borrowers, borrowers[sample == TRAIN])
+        if strays.sum() > _FEW_STRAYS * sizes["test"].rows:
+            sample, sizes, look = split_by(borrowers)
+        else:
+            sample[strays] = TRAIN
+            sizes = _sizes(roles.target, sample, Outcome(bad, weights))
     types = look.types | {name: ColumnType(set_aside=why) for name, why in relatives.set_aside.items()}
 
     training, draws = sample == TRAIN, np.zeros(len(sample))

@@ -34,8 +34,12 @@ def _out_of_range(column: Floats, feature: Feature, bins: Bins) -> Mask:
 def _faults(feature: Feature, bins: Bins, typed: TypedColumn) -> tuple[dict[Fault, Mask], Mask]:
     """The rows with each fault, of which the first that a cell has is the one to flag; and the blank rows."""
     column, unreadable = typed
-    slots = bins.locate(column)
-    blank, untrusted = slots == bins.missing_slot, bins.untrusted.take(slots)
+    if isinstance(column, Labels) or bins.untrusted[: bins.missing_slot].any() or bins.routes[-1] != bins.missing_slot:
+        slots = bins.locate(column)
+        blank, untrusted = slots == bins.missing_slot, bins.untrusted.take(slots)
+    else:  # Only a blank can be unseen, which spares placing every value.
+        blank = np.isnan(column)
+        untrusted = blank & bins.untrusted[bins.missing_slot]
     faults: dict[Fault, Mask] = {} if unreadable is None else {"unreadable value": unreadable}
     if not isinstance(column, Labels):
         faults["out of range"] = _out_of_range(column, feature, bins)
