@@ -7,7 +7,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from tests.support import ROOT, files_of
+from tests.support import CARDS, ROOT, files_of, make_loans, run_in
 from woeflow import Scorecard, WoeflowError, example_loans, load_model
 from woeflow.models.folder.schema import FORMAT
 from woeflow.training.families import FAMILIES
@@ -78,10 +78,15 @@ def test_saving_replaces_a_model_and_nothing_else(project, tmp_path):
     assert (folder / "notes.txt").read_text() == "mine"
 
 
-def test_saving_where_the_pipeline_writes_is_warned_of(project, tmp_path):
-    (tmp_path / "dvc.yaml").touch()
-    with pytest.warns(UserWarning, match="save it elsewhere"):
-        load_model(project / "models/logistic").save(tmp_path / "models/mine")
+def test_a_model_saved_where_the_pipeline_writes_is_moved_aside_and_a_removed_one_goes(tmp_path):
+    run_in(tmp_path, make_loans(600), {"models": CARDS})
+    mine = load_model(tmp_path / "models/logistic")
+    for kept in ("mine", "mine-2"):
+        mine.save(tmp_path / "models/mine")
+        run_in(tmp_path, None, {"models": {"scorecard": {}}})
+        assert load_model(tmp_path / "saved_models" / kept).id == mine.id
+    assert [each.name for each in (tmp_path / "models").iterdir()] == ["scorecard"]
+    assert len(list((tmp_path / "saved_models").iterdir())) == 2
 
 
 @pytest.mark.parametrize("name", ["model.json", "model.json/inner", "trees-1.npy"])

@@ -1,6 +1,5 @@
 """A fitted model from Python: scoring a DataFrame, saving and exporting."""
 
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -144,12 +143,7 @@ class Scorer:
         >>> load_model(folder).card().equals(model.card())
         True
         """
-        folder = Path(folder).expanduser()
-        save_model(self.model, folder)
-        if any(each.name == "models" and (each.parent / "dvc.yaml").exists() for each in folder.resolve().parents):
-            warnings.warn(
-                f"`dvc repro` writes models/ anew, without {folder}. To keep it, save it elsewhere.", stacklevel=2
-            )
+        save_model(self.model, Path(folder).expanduser())
 
     def to_sql(
         self, dialect: str, table: str, keep: Sequence[str] = (), case: Literal["lower", "upper"] | None = None

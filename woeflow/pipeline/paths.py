@@ -18,5 +18,6 @@ PREDICTIONS = Path("data/predictions")
 EVALUATION = Path("data/evaluation")
 RESULTS = EVALUATION / "results.json"
 MODELS = Path("models")
+KEPT_MODELS = Path("saved_models")
 REPORTS = Path("reports")
 CHAMPION = REPORTS / "champion.json"

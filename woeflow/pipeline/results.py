@@ -1,13 +1,16 @@
 """What `evaluate` publishes: models/, and the small results under reports/."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
+from itertools import count
+from pathlib import Path
 
 from woeflow._utils.files import replacing, write_csv, write_json
 from woeflow.binning.public import public_bins
 from woeflow.dataset.sample import Sample
 from woeflow.models.additive import CARD_COLUMNS, Card
-from woeflow.models.folder.storage import save_model
+from woeflow.models.folder.storage import MANIFEST, save_model
 from woeflow.models.model import Coefficient, Model
 from woeflow.pipeline import paths
 from woeflow.report.plots import write_plots
@@ -15,8 +18,21 @@ from woeflow.selection.verdict import Decision
 from woeflow.validation.comparison import Results
 
 
+def _is_users_own(path: Path) -> bool:
+    """`evaluate` writes only folders that have their model's name."""
+    try:
+        return bool(json.loads((path / MANIFEST).read_bytes())["model"]["name"] != path.name)
+    except (OSError, ValueError, KeyError, TypeError):
+        return not path.name.startswith(".")
+
+
 def write_models(models: Mapping[str, Model]) -> None:
-    """All at once, so that no earlier model stays."""
+    """All at once, so that no earlier model stays. What the user has saved there is moved aside first."""
+    for own in filter(_is_users_own, sorted(path for path in paths.MODELS.glob("*") if path.name not in models)):
+        places = (paths.KEPT_MODELS / f"{own.name}{f'-{number}' if number > 1 else ''}" for number in count(1))
+        paths.KEPT_MODELS.mkdir(exist_ok=True)
+        moved = own.rename(next(place for place in places if not place.exists()))
+        print(f"models/ holds only the models of params.yaml, so {own.name} has moved to {moved.as_posix()}")
     with replacing(paths.MODELS, folder=True) as folder:
         for name, model in models.items():
             save_model(model, folder / name)

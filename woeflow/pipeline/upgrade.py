@@ -13,12 +13,12 @@ from woeflow._utils.files import remove
 from woeflow.pipeline import journal, obstacles, sample
 from woeflow.pipeline.journal import Changes, read
 from woeflow.pipeline.merging import Conflict, merged
+from woeflow.pipeline.paths import KEPT_MODELS
 from woeflow.pipeline.template import DEVELOPERS_ONLY, Files, run, template
 from woeflow.pipeline.wheel import as_pinned_by, pinned_files
 from woeflow.pipeline.yaml_edit import add_missing, dump_document, load_document
 from woeflow.training.settings import BLEND
 
-_KEPT_MODELS = "saved_models"
 _LITTER = re.compile(r"__pycache__|\.DS_Store")
 
 
@@ -83,7 +83,7 @@ def _other_models(folder: Path) -> list[Path]:
     """`evaluate` writes all of models/, so any folder there that it does not compare would be lost."""
     compared = load_document("params.yaml", (folder / "params.yaml").read_bytes()).get("models") or ()
     others = [each for each in sorted(folder.glob("models/*")) if each.name not in (*compared, BLEND, ".gitignore")]
-    if taken := [each.name for each in others if (folder / _KEPT_MODELS / each.name).exists()]:
+    if taken := [each.name for each in others if (folder / KEPT_MODELS / each.name).exists()]:
         raise WoeflowError(
             f"models/{taken[0]} is not in params.yaml, and the next run would remove it. Move it elsewhere."
         )
@@ -115,10 +115,10 @@ def _carry_out(folder: Path) -> str:
     remove(folder / "woeflow")
     lines = [f"The project now pins woeflow {__version__}. Look over `git status`, run `make repro`, and commit."]
     for each in other_models:
-        (folder / _KEPT_MODELS).mkdir(exist_ok=True)
-        each.rename(folder / _KEPT_MODELS / each.name)
+        (folder / KEPT_MODELS).mkdir(exist_ok=True)
+        each.rename(folder / KEPT_MODELS / each.name)
     if moved := listing(each.name for each in other_models):
-        lines.append(f"models/ holds only the models of params.yaml, so {moved} moved to {_KEPT_MODELS}/.")
+        lines.append(f"models/ holds only the models of params.yaml, so {moved} moved to {KEPT_MODELS}/.")
     if (folder / sample.PACKED).exists() and _git_files(folder, sample.TABLE):
         run(folder, "git", "update-index", "--force-remove", sample.TABLE)
         lines.append(f"{sample.TABLE} stays, but leaves git, which would take any loans that are saved over it.")
