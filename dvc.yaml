@@ -3,7 +3,7 @@
 stages:
   prepare:
     cmd: python -m stages.prepare
-    params: [seed, data, split]
+    params: [seed, data, derive, split]
     deps: [stages/prepare.py, woeflow, requirements.txt, "${data.path}", data/declined]
     outs: [data/samples, data/schema.json, data/summary.json]
 
@@ -17,9 +17,7 @@ stages:
     cmd: python -m stages.woe_iv
     params: [seed, woe_iv, merge_features.exclude]
     deps: [stages/woe_iv.py, woeflow, requirements.txt, data/samples/train, data/bins.json]
-    outs:
-      - data/iv.json
-      - reports/bins.csv: {cache: false}
+    outs: [data/iv.json, {reports/bins.csv: {cache: false}}]
 
   rf_select:
     cmd: python -m stages.rf_select
@@ -32,11 +30,7 @@ stages:
     params: [merge_features, models]
     deps: [stages/merge_features.py, woeflow, requirements.txt,
       data/samples/train, data/schema.json, data/bins.json, data/iv.json, data/forest.json]
-    outs:
-      - data/selected.json
-      - data/decisions.json
-      - data/model_inputs
-      - reports/features.csv: {cache: false}
+    outs: [data/selected.json, data/decisions.json, data/model_inputs, {reports/features.csv: {cache: false}}]
 
   train_models:  # A model's file in data/model_inputs holds just the features, bins and options that it takes.
     foreach: ${models}
@@ -49,7 +43,7 @@ stages:
 
   evaluate:
     cmd: python -m stages.evaluate
-    params: [seed, train, models, evaluate]
+    params: [seed, train, policy, models, evaluate]
     deps: [stages/evaluate.py, woeflow, requirements.txt,
       data/samples, data/schema.json, data/decisions.json, data/fitted, data/predictions]
     metrics:
@@ -67,10 +61,11 @@ stages:
 
   report:
     cmd: python -m stages.report
-    params: [seed, data, split, bin, woe_iv, rf_select, merge_features, train, scaling, models, evaluate, report]
+    params: [seed, data, derive, split, bin, woe_iv, rf_select, merge_features, train, policy, scaling, models, evaluate,
+      report]
     deps: [stages/report.py, woeflow, requirements.txt, data/samples, data/schema.json, data/summary.json,
-      data/bins.json, data/decisions.json, data/predictions, data/evaluation, models]
-    outs: [reports/report.html, reports/report.xlsx]
+      data/bins.json, data/decisions.json, data/predictions, data/evaluation, models, "${report.notes}"]
+    outs: [reports/report.html, reports/report.xlsx, {reports/benchmark.csv: {cache: false}}]
 
 plots:
   - reports/plots/roc.csv:

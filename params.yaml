@@ -10,7 +10,9 @@ data:  # The table, and the roles of its columns
   date: null  # When each loan was made, for out-of-time tests and figures by period
   weight: null  # A column of weights
   weight_kind: sampling  # Or count, where a row stands for that many loans
-  exclude: []  # Columns that must not be features, such as those known only after the decision
+  exclude: []  # Columns that must not be features, such as those known only later; patterns too: ["last_pymnt_*"]
+  leave_out: []  # Rows outside the population: [{when: "product = 'staff'", reason: Staff loans}]
+  benchmark: []  # Scores in use today, to compare the champion with; never features
   protected: [SEX, MARRIAGE]  # Never model inputs, as others that look so are not; the report checks fairness by them
   categorical: [EDUCATION]  # Features whose values are categories, whatever else they look like
   numeric: []  # Features to read as numbers, whatever else they look like
@@ -21,6 +23,8 @@ data:  # The table, and the roles of its columns
   sheet: null  # The sheet of a workbook; null takes the visible one that has the target
   decimal: null  # The decimal mark, "." or ","; needed only where 1,234 could be read both ways
   date_format: null  # Such as "%d/%m/%Y"; needed only where day and month could be mixed up
+
+derive: []  # Features from formulas: [{name: loan_to_income, formula: "amount / income"}]
 
 split:  # Made before anything is learned
   test_size: 0.3  # The share of rows held back for testing, stratified by outcome
@@ -37,7 +41,7 @@ bin:  # How each feature is cut into bins
   min_count: 10  # A missing or special bin with fewer rows is too small to trust; a category needs twice as many
   rare_share: 0.01  # Categories below this share are pooled, unless 50 bads are expected in them
   unseen: average  # What training never saw is scored as: average (WOE 0) or riskiest
-  overrides: []  # Settings for single features: [{feature: age, cuts: [25, 40]}]
+  overrides: []  # Settings for single features: [{feature: age, cuts: [25, 40], note: Policy bands}]
 
 woe_iv:  # Selection by information value
   threshold: 0.1  # Keep features whose IV is above this
@@ -61,14 +65,18 @@ merge_features:  # The features that the models get
   leak_auc: 0.9  # A feature with this AUC on its own is a likely leak, and is left out unless it is in include
 
 train:  # What all models share
-  cutoff: ks  # Decline from this PD up; ks takes the best KS on held-out training rows
+  cutoff: ks  # A PD to decline from, {score: 540} or {approve: 0.7}; ks takes the best KS on held-out training rows
   folds: 4  # Validation folds within the training rows
   validation_rows: 100000  # On large tables, only as many folds run as hold out this many rows and 2,000 bads
   max_rows: 1000000  # Models are fitted on a sample of this many training rows at most
   population_bad_rate: null  # Shift every PD to this bad rate, if the table over- or under-samples bads
-  reasons: []  # Wording of reasons: [{feature: dti, text: High debt}]
+  reasons: []  # Wording of reasons: [{feature: dti, text: High debt}, {feature: dti, blank: true, text: No debt stated}]
   reject_inference: none  # none, fuzzy or parcelling, on the applicants in data/declined/
   reject_odds: 2  # How many times worse the odds of a declined applicant are than those of a like loan
+
+policy:  # What decides beside the cutoff
+  refer_within: 0  # Refer scores within this many points of the cutoff
+  rules: []  # [{when: "dti > 50", decision: decline, reason: Debt above policy}]; the decision can be refer
 
 scaling:  # From PD to score
   base_score: 600  # The score at the base odds
@@ -94,11 +102,14 @@ models:  # One stage each. Other keys go to the model's library; `family: "modul
     monotone: false  # Follow the direction of each feature whose bins are monotone
 
 evaluate:  # The comparison
+  champion: scorecard  # The model that the report is about and the commands use; best takes the best validation AUC
   blend: true  # Add `blend`, a weighted mix of the models, to those that can be champion
 
 report:  # reports/report.html and reports/report.xlsx
   language: en  # en or zh
   title: null  # The report's heading
+  notes: notes.md  # A file with the model's purpose, limits and rationale, in your words
+  segments: []  # Columns by whose values to show performance and calibration
   gain_per_good: 1  # Profit from an approved good loan
   loss_per_bad: 5  # Loss from an approved bad loan, in the same unit
   grades: null  # Your master scale, as the PDs that part the grades: [0.01, 0.05]; null makes eight from the training PDs

@@ -23,5 +23,5 @@ def trained(
             Path("data/declined").mkdir(parents=True)
             declined.to_parquet("data/declined/declined.parquet")
         with contextlib.redirect_stdout(io.StringIO()):
-            metrics = run_stages(table, changes)
+            metrics = run_stages(table, {"evaluate.champion": "best", **changes})
         yield metrics | {"champion": metrics[json.loads(Path("reports/champion.json").read_text())["champion"]]}

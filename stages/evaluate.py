@@ -23,7 +23,8 @@ def main() -> None:
     params, samples = load_params(), scored_samples(paths.SAMPLES)
     train, columns = params.section("train", TrainSettings), load(paths.SCHEMA, Schema).columns
     entrants, models, predictions = load_fitted(in_fixed_order(params.models))
-    if params.section("evaluate", EvaluateSettings).blend and len(models) > 1:
+    settings = params.section("evaluate", EvaluateSettings)
+    if settings.blend and len(models) > 1:
         models[BLEND], predictions[BLEND] = blend_models(models, predictions, samples["train"], train, params.seed)
         entrants[BLEND] = Entrant.of(models[BLEND])
         predictions[BLEND].save(paths.EVALUATION / f"{BLEND}.npz")
@@ -32,7 +33,9 @@ def main() -> None:
         entrants[name] = replace(entrant, cutoff=chosen_cutoff(cutoff, entrant.cutoff))
         if name in models:
             models[name] = with_policy(models[name], cutoff, train.reasons, columns)
-    results = compare(entrants, predictions, {name: sample.outcome for name, sample in samples.items()})
+    results = compare(
+        entrants, predictions, {name: sample.outcome for name, sample in samples.items()}, settings.champion
+    )
     results = replace(results, suspects=suspects_of(models[results.champion], samples["train"]))
     write_models(models)
     save(paths.RESULTS, results)

@@ -29,6 +29,8 @@ def default_params(changes):
         for name in sections:
             section = section[name]
         section[last] = value
+    if "evaluate.champion" not in changes and "scorecard" not in params["models"]:
+        params["evaluate"]["champion"] = "best"
     return params
 
 

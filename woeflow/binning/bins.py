@@ -43,6 +43,8 @@ class Bins:
     rare: tuple[str, ...] = ()
     """Categories that were pooled, and that no table lists by name."""
     rare_bin: int = 0
+    are_unlisted: bool = False
+    """Whether the pool holds what manual groups leave over, however common."""
     new_are_rare: bool = False
     """Whether a category that training never had joins the pool of the rare ones."""
     ordered: bool = False
@@ -163,7 +165,7 @@ class Bins:
         """A name for each slot, given one for the values of each ordinary bin."""
         labels = list(ordinary)
         if self.rare:
-            pool = say("other ({count:,} rare)", count=len(self.rare))
+            pool = say("all other values") if self.are_unlisted else say("other ({count:,} rare)", count=len(self.rare))
             labels[self.rare_bin] = joined([labels[self.rare_bin], pool], ", ")
         codes = [code if isinstance(code, str) else number_text(code) for code in self.specials]
         extras = [*(say("Special {code}", code=code) for code in codes), MISSING]

@@ -41,6 +41,11 @@ class ColumnCodes(Settings):
     values: Many[float | str]
 
 
+class LeaveOut(Settings):
+    when: str
+    reason: str = Field(min_length=1)
+
+
 class DataSettings(ReadSettings):
     path: str
     target: str
@@ -51,6 +56,8 @@ class DataSettings(ReadSettings):
     weight: str | None = None
     weight_kind: WeightKind = "sampling"
     exclude: Many[str] = ()
+    leave_out: Many[LeaveOut] = ()
+    benchmark: Many[str] = ()
     protected: Many[str] = ()
     categorical: Many[str] = ()
     numeric: Many[str] = ()

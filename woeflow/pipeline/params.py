@@ -40,12 +40,14 @@ class Params(Settings):
 
     seed: int = Field(2019, ge=0, lt=2**31)
     data: Any = None
+    derive: Any = None
     split: Any = None
     bin: Any = None
     woe_iv: Any = None
     rf_select: Any = None
     merge_features: Any = None
     train: Any = None
+    policy: Any = None
     scaling: Any = None
     models: dict[str, Any] = Field(default_factory=dict)
     evaluate: Any = None

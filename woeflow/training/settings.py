@@ -11,6 +11,7 @@ from woeflow._utils.settings import Many, Settings
 from woeflow.training.library import Library
 
 BLEND = "blend"
+BEST = "best"
 
 Cutoff = Literal["ks"] | Annotated[float, Field(gt=0, lt=1)]
 
@@ -41,6 +42,7 @@ class TrainSettings(Settings):
 
 
 class EvaluateSettings(Settings):
+    champion: str = BEST
     blend: bool = True
 
 

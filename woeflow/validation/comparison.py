@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from woeflow._utils.errors import SettingError
 from woeflow._utils.parallel import in_threads
 from woeflow.dataset.columns import Floats
 from woeflow.dataset.outcome import Outcome
@@ -15,6 +16,7 @@ from woeflow.models.folder.schema import can_be_saved
 from woeflow.models.model import Model
 from woeflow.models.scaling import probability
 from woeflow.training.predictions import Predictions
+from woeflow.training.settings import BEST
 from woeflow.validation.too_good import too_good
 
 GRID = np.linspace(0, 1, 101)
@@ -85,6 +87,7 @@ def metrics_of(ranking: Ranking, cutoff: float) -> dict[str, float]:
         "recall": caught / outcome.bads,
         "f1": 2 * caught / (caught + wronged + outcome.bads),
         "auc": ranking.auc,
+        "gini": 2 * ranking.auc - 1,
         "ks": ranking.ks,
     }
     return {name: round(value, 6) for name, value in figures.items()}
@@ -107,12 +110,27 @@ def _sample_result(
     )
 
 
+def _champion(chosen: str, ranked: Mapping[str, Entrant]) -> str:
+    saved = [name for name, entrant in ranked.items() if entrant.is_saved]
+    if chosen == BEST and BEST not in saved:
+        return saved[0]
+    if chosen not in saved:
+        fault = "which is only measured, and cannot be shipped" if chosen in ranked else "which is not among the models"
+        raise SettingError(
+            f"evaluate.champion is '{chosen}', {fault}. Set it to {BEST}, or to one of: {', '.join(saved)}."
+        )
+    return chosen
+
+
 def compare(
-    entrants: Mapping[str, Entrant], predictions: Mapping[str, Predictions], outcomes: Mapping[str, Outcome]
+    entrants: Mapping[str, Entrant],
+    predictions: Mapping[str, Predictions],
+    outcomes: Mapping[str, Outcome],
+    chosen: str,
 ) -> Results:
-    """The champion is the saved model with the best validation AUC. A sample with one class has no figures."""
+    """A sample with one class has no figures."""
     ranked = sorted(entrants, key=lambda name: -entrants[name].validation_auc)
-    champion = next(name for name in ranked if entrants[name].is_saved)
+    champion = _champion(chosen, {name: entrants[name] for name in ranked})
     usable = {sample: outcome for sample, outcome in outcomes.items() if outcome.bads and outcome.goods}
     best = {
         sample: Ranking.of(predictions[champion].by_sample[sample], usable[sample])

@@ -175,6 +175,7 @@ def categorical_bins(column: Labels, outcome: Outcome, settings: FeatureSettings
         new_are_rare=bool(rare.any())
         and settings.unseen == "average"
         and not are_scarce(pooled, outcome, settings.min_count),
+        are_unlisted=settings.groups is not None,
         ordered=bool(order),
         specials=specials,
         remarks=tuple(remarks),

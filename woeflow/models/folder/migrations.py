@@ -9,7 +9,11 @@ Json = dict[str, Any]
 def _bins_from_1(bins: Json) -> Json:
     """Remarks were English sentences, which become messages without fields."""
     codes = (remark.replace("{", "{{").replace("}", "}}") for remark in bins["remarks"])
-    return bins | {"remarks": [{"code": code, "values": {}} for code in codes], "new_are_rare": False}
+    return bins | {
+        "remarks": [{"code": code, "values": {}} for code in codes],
+        "are_unlisted": False,
+        "new_are_rare": False,
+    }
 
 
 def _predictor_from_1(predictor: Json) -> Json:

@@ -129,6 +129,7 @@ class BinsRecord(Record):
     groups: tuple[Texts, ...]
     rare: Texts
     rare_bin: int
+    are_unlisted: bool
     new_are_rare: bool
     ordered: bool
     specials: tuple[float | str, ...]
