@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from woeflow._utils.files import load, replacing, write_text
+from woeflow._utils.files import load, replacing, write_csv, write_text
 from woeflow.binning.table import Binning
 from woeflow.dataset.schema import Schema, Summary
 from woeflow.io.samples import scored_samples
@@ -42,6 +42,7 @@ def main() -> None:
     write_text(paths.REPORTS / "report.html", render_html(document, settings.language))
     with replacing(paths.REPORTS / "report.xlsx") as scratch:
         write_workbook(document, settings.language, scratch)
+    write_csv(paths.REPORTS / "benchmark.csv", ("benchmark", "sample", "auc", "champion_auc", "p_value"), [])
     print("Wrote reports/report.html and reports/report.xlsx")
 
 
