@@ -44,4 +44,5 @@ def new_project(parent, models):
     assert woeflow("init", parent / "loans", "--data", parent / "export.csv", "--target", "bad")[0] == 0
     with params_of(parent / "loans") as params:
         params["models"] = models
+        params["evaluate"]["champion"] = "scorecard" if "scorecard" in models else "best"
     return parent / "loans"

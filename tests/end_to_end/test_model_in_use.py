@@ -45,6 +45,8 @@ def flip_an_outcome(table):
 
 def test_what_cannot_alter_the_model_does_not_count(folder, capsys):
     change(folder, "report", "title", "Another")
+    change(folder, "report", "notes", "other.md")
+    (folder / "notes.md").write_text("For car loans only.")
     change(folder, "committee", "meets", "monday")
     (folder / "params.yaml").write_text("# A comment\n" + (folder / "params.yaml").read_text())
     (folder / "data/declined/unused.csv").write_text("income\n1")
@@ -57,13 +59,19 @@ def test_what_cannot_alter_the_model_does_not_count(folder, capsys):
 
 @pytest.mark.parametrize(
     ("section", "key", "value"),
-    [("data", "exclude", ["age"]), ("bin", "max_bins", 3), ("scaling", "pdo", 9), ("train", "cutoff", 0.5)],
+    [("data", "exclude", ["age"]), ("bin", "max_bins", 3), ("scaling", "pdo", 9), ("train", "cutoff", 0.5), ("policy", "refer_within", 5), ("evaluate", "champion", "best")],
 )
 def test_a_setting_that_has_not_been_run_is_named(folder, section, key, value):
     change(folder, section, key, value)
     for command in COMMANDS:
         assert f"{section}.{key} in params.yaml changed" in woeflow(*command)[0]
     assert not (folder / "out.csv").exists()
+
+
+def test_a_formula_that_has_not_been_run_is_named(folder):
+    with params_of(folder) as params:
+        params["derive"] = [{"name": "per_year", "formula": "income / age"}]
+    assert "derive in params.yaml changed" in woeflow(*SCORE)[0]
 
 
 def test_a_named_model_is_used_with_a_word_on_stderr_and_a_copy_without(folder, monkeypatch, capsys):

@@ -110,7 +110,11 @@ def test_a_project_of_the_first_release_keeps_its_settings_work_and_results(old)
     )
     check_own_work(old)
     settings["train"] |= {"folds": 4, "reject_odds": 2}
+    settings["evaluate"]["champion"] = "best"
+    settings["report"] |= {"notes": "notes.md", "segments": []}
+    settings |= {"derive": [], "policy": {"refer_within": 0, "rules": []}}
     assert parse_yaml((old / "params.yaml").read_bytes()) == settings
+    assert (old / "notes.md").read_bytes() == (ROOT / "notes.md").read_bytes()
     assert not (old / "woeflow").exists() and not (old / "pyproject.toml").exists()
 
     assert "count" in repro(old) and repro(old) == []

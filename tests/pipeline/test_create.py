@@ -65,6 +65,20 @@ def test_init_overwrites_nothing_and_a_failure_leaves_nothing(tmp_path):
     assert files_of(tmp_path, "**/*") == before and not (tmp_path / "new").exists()
 
 
+def test_notes_that_are_already_there_stay(tmp_path):
+    (tmp_path / "notes.md").write_text("Mine")
+    status, output = woeflow("init", tmp_path)
+    assert status == 0 and "Your notes.md stays" in output and (tmp_path / "notes.md").read_text() == "Mine"
+
+
+def test_dvc_needs_no_ignore_file_of_its_own(tmp_path):
+    assert woeflow("init", tmp_path)[0] == 0 and (tmp_path / "notes.md").is_file()
+    shell(tmp_path, "dvc", "remote", "add", "--local", "store", tmp_path / "store")
+    shell(tmp_path, "dvc", "repro", "sample")
+    assert shell(tmp_path, "git", "status", "--porcelain", "--", ".dvc") == ""
+    assert shell(tmp_path, "git", "ls-files", ".dvc") == ".dvc/config\n"
+
+
 def test_a_project_holds_no_library_and_the_same_settings_as_the_template(tmp_path):
     assert woeflow("init", tmp_path)[0] == 0
     assert {name.partition("/")[0] for name in shell(tmp_path, "git", "ls-files", "*.py").split()} == {"stages"}

@@ -20,7 +20,7 @@ from woeflow.pipeline import sample
 from woeflow.pipeline.dvc_file import outputs_of
 from woeflow.pipeline.first_look import look_at
 from woeflow.pipeline.obstacles import in_the_way
-from woeflow.pipeline.template import STARTING_POINTS, Files, run, template, write_files
+from woeflow.pipeline.template import NOTES, STARTING_POINTS, Files, run, template, write_files
 from woeflow.pipeline.wheel import pinned_files
 from woeflow.pipeline.yaml_edit import dump_document, load_document, set_values
 
@@ -53,7 +53,7 @@ def _written_by_stages(files: Files) -> list[str]:
 def _stored_as(table: Path, files: Files) -> str:
     """The table's path in the project: under its own name, unless DVC or woeflow has a use for that."""
     name = re.sub(r"[^\w.-]+", "_", table.resolve().name)
-    used = [PurePosixPath(each.lower()) for each in (*files, *_written_by_stages(files), sample.TABLE, *sample.IN_GIT)]
+    used = [PurePosixPath(each.lower()) for each in (*files, *_written_by_stages(files), sample.TABLE, sample.PACKED)]
     if name.startswith(".") or any(path.parts[:2] == ("data", name.lower()) for path in used):
         name = f"loans_{name}"
     return f"data/{name}.csv" if name.lower().endswith((".json", ".dvc")) else f"data/{name}"
@@ -122,12 +122,17 @@ def _starting_files(folder: Path, with_sample: bool) -> Files:
     originals = template()
     files = pinned_files(originals) | {name: originals[name] for name in STARTING_POINTS}
     files["README.md"] = _README.format(name=folder.resolve().name).encode(errors="replace")
-    return sample.with_stage(files) | sample.files_in_git() if with_sample else files
+    if with_sample:
+        files = sample.with_stage(files) | sample.packed()
+        files["README.md"] += sample.about()
+    return files
 
 
 def create_project(folder: Path, data: DataSettings | None) -> str:
     """Nothing is written until the table has been read, and nothing stays if building fails."""
     files = _starting_files(folder, with_sample=data is None)
+    if has_notes := (folder / NOTES).is_file():
+        del files[NOTES]
     table = Path(data.path) if data else None
     stored = _stored_as(table, files) if table else sample.TABLE
     request = data.model_copy(update={"path": stored}) if data else None
@@ -137,19 +142,23 @@ def create_project(folder: Path, data: DataSettings | None) -> str:
             f"A `woeflow init` with other options was cut short in {folder}. Run that one again to finish it, or "
             "choose a new folder."
         )
-    account = "The project holds the sample: 30,000 credit-card accounts (see data/README.md)."
+    account = "The project holds the sample: 30,000 credit-card accounts (see README.md)."
     if built.exists():
         account = "Finished the project that an earlier `woeflow init` began."
         _refuse_taken(folder, [name for name in _written_by_stages(files) if name != stored])
     else:
         in_place = bool(table and table.exists() and (folder / stored).exists() and table.samefile(folder / stored))
-        wanted = [*_WHOLE, *files, *_written_by_stages(files), f"{stored}.dvc"]
+        # Notes under another letter case are the user's other file, or else `has_notes` has found them.
+        own = [name for name in files if name != NOTES or os.path.lexists(folder / name)]
+        wanted = [*_WHOLE, *own, *_written_by_stages(files), f"{stored}.dvc"]
         _refuse_taken(folder, wanted if in_place else [*wanted, stored])
         if data is not None:
             values, account = look_at(data)
             params = load_document("params.yaml", files["params.yaml"])
             set_values(params["data"], values | {"path": stored})
             files["params.yaml"] = dump_document(params)
+        if has_notes:
+            account += f"\nYour {NOTES} stays, and will open the report. report.notes can name another file."
         is_new = not folder.exists()
         try:
             _build(built, files, table, stored, in_place)

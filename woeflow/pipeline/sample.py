@@ -5,6 +5,7 @@ packed copy instead, which a stage unpacks in a fresh clone.
 """
 
 import gzip
+import re
 
 from woeflow._utils.errors import WoeflowError
 from woeflow.pipeline.template import ROOT, Files
@@ -13,7 +14,6 @@ STAGE = "sample"
 TABLE = "data/sample.csv"
 PACKED = "data/sample.original.gz"
 _ABOUT = "data/README.md"
-IN_GIT = (PACKED, _ABOUT)
 
 # Not in DVC's cache, from which `dvc exp run` would put the sample back over the user's loans.
 _STAGE = f"""
@@ -35,8 +35,13 @@ def table() -> bytes:
     return (ROOT / TABLE).read_bytes()
 
 
-def files_in_git() -> Files:
-    return {PACKED: gzip.compress(table(), compresslevel=1, mtime=0), _ABOUT: (ROOT / _ABOUT).read_bytes()}
+def packed() -> Files:
+    return {PACKED: gzip.compress(table(), compresslevel=1, mtime=0)}
+
+
+def about() -> bytes:
+    """Its source, licence and columns, as a section for the project's README."""
+    return b"\n" + re.sub(rb"(?m)^#", b"##", (ROOT / _ABOUT).read_bytes())
 
 
 def with_stage(files: Files) -> Files:

@@ -12,7 +12,8 @@ Files = dict[str, bytes]
 DEVELOPERS_ONLY = b"\n# The rest is for developing woeflow itself"
 MANAGED = ("dvc.yaml", "requirements.txt", "Makefile", ".gitignore", ".gitattributes", ".dvcignore", "stages/")
 """What an upgrade brings up to date."""
-STARTING_POINTS = ("params.yaml", ".dvc/config", ".dvc/.gitignore", "data/declined/README.md")
+NOTES = "notes.md"
+STARTING_POINTS = ("params.yaml", NOTES, ".dvc/config", "data/declined/README.md")
 """What is the user's from then on."""
 _FOR_THE_WHEEL = ("pyproject.toml", "LICENSE")
 

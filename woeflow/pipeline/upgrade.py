@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from os.path import lexists
 from pathlib import Path
 
 from packaging.version import Version
@@ -14,7 +15,7 @@ from woeflow.pipeline import journal, obstacles, sample
 from woeflow.pipeline.journal import Changes, read
 from woeflow.pipeline.merging import Conflict, merged
 from woeflow.pipeline.paths import KEPT_MODELS
-from woeflow.pipeline.template import DEVELOPERS_ONLY, Files, run, template
+from woeflow.pipeline.template import DEVELOPERS_ONLY, NOTES, Files, run, template
 from woeflow.pipeline.wheel import as_pinned_by, pinned_files
 from woeflow.pipeline.yaml_edit import add_missing, dump_document, load_document
 from woeflow.training.settings import BLEND
@@ -96,13 +97,16 @@ def _plan(folder: Path) -> Changes:
     if (folder / sample.PACKED).exists():
         old, new = sample.with_stage(old), sample.with_stage(new)
     elif _git_files(folder, sample.TABLE):
-        new = sample.with_stage(new) | {sample.PACKED: sample.files_in_git()[sample.PACKED]}
+        new = sample.with_stage(new) | sample.packed()
     changes = _changes(folder, old, new)
     params = load_document("params.yaml", (folder / "params.yaml").read_bytes())
     defaults = load_document("params.yaml", originals["params.yaml"])
+    defaults["evaluate"]["champion"] = "best"  # As it was chosen before there was a key for it.
     # dvc.yaml names some keys, and DVC stops if one is absent. The template's table and models are no defaults.
     if sum(add_missing(params, defaults, key) for key in defaults if key not in ("data", "models")):
         changes["params.yaml"] = dump_document(params)
+    if isinstance(params["report"], dict) and params["report"]["notes"] == NOTES and not lexists(folder / NOTES):
+        changes[NOTES] = originals[NOTES]
     return changes
 
 
