@@ -59,7 +59,14 @@ def test_what_cannot_alter_the_model_does_not_count(folder, capsys):
 
 @pytest.mark.parametrize(
     ("section", "key", "value"),
-    [("data", "exclude", ["age"]), ("bin", "max_bins", 3), ("scaling", "pdo", 9), ("train", "cutoff", 0.5), ("policy", "refer_within", 5), ("evaluate", "champion", "best")],
+    [
+        ("data", "exclude", ["age"]),
+        ("bin", "max_bins", 3),
+        ("scaling", "pdo", 9),
+        ("train", "cutoff", 0.5),
+        ("policy", "refer_within", 5),
+        ("evaluate", "champion", "best"),
+    ],
 )
 def test_a_setting_that_has_not_been_run_is_named(folder, section, key, value):
     change(folder, section, key, value)
