@@ -1,4 +1,4 @@
-"""Blend the models, set their cutoffs and reasons, measure each on every sample, and name the champion."""
+"""Blend the models, give them the policy and their cutoffs, measure each on every sample, and name the champion."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ from woeflow._utils.files import load, save
 from woeflow.dataset.schema import Schema
 from woeflow.io.samples import scored_samples
 from woeflow.pipeline import paths
+from woeflow.pipeline.deciding import with_decisions
 from woeflow.pipeline.fitted import load_fitted
 from woeflow.pipeline.params import load_params
 from woeflow.pipeline.results import write_models, write_reports
@@ -13,26 +14,21 @@ from woeflow.pipeline.stage import run
 from woeflow.selection.verdict import Decision
 from woeflow.training.blend import blend_models
 from woeflow.training.families import in_fixed_order
-from woeflow.training.policy import chosen_cutoff, with_policy
-from woeflow.training.settings import BLEND, EvaluateSettings, ModelSettings, TrainSettings
+from woeflow.training.settings import BLEND, EvaluateSettings, TrainSettings
 from woeflow.validation.comparison import Entrant, compare, leaderboard
 from woeflow.validation.too_good import suspects_of
 
 
 def main() -> None:
     params, samples = load_params(), scored_samples(paths.SAMPLES)
-    train, columns = params.section("train", TrainSettings), load(paths.SCHEMA, Schema).columns
+    train, schema = params.section("train", TrainSettings), load(paths.SCHEMA, Schema)
     entrants, models, predictions = load_fitted(in_fixed_order(params.models))
     settings = params.section("evaluate", EvaluateSettings)
     if settings.blend and len(models) > 1:
         models[BLEND], predictions[BLEND] = blend_models(models, predictions, samples["train"], train, params.seed)
         entrants[BLEND] = Entrant.of(models[BLEND])
         predictions[BLEND].save(paths.EVALUATION / f"{BLEND}.npz")
-    for name, entrant in entrants.items():
-        cutoff = ModelSettings.parse(params.models.get(name), f"models.{name}").cutoff or train.cutoff
-        entrants[name] = replace(entrant, cutoff=chosen_cutoff(cutoff, entrant.cutoff))
-        if name in models:
-            models[name] = with_policy(models[name], cutoff, train.reasons, columns)
+    entrants, models = with_decisions(params, schema, samples, entrants, models, predictions)
     results = compare(
         entrants, predictions, {name: sample.outcome for name, sample in samples.items()}, settings.champion
     )

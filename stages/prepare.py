@@ -1,6 +1,7 @@
 """Read and type the table, split its rows, and set aside the columns that cannot be features."""
 
 from woeflow._utils.files import replacing, save
+from woeflow.dataset.scope import Derived
 from woeflow.io.prepare import describe, prepare
 from woeflow.io.settings import DataSettings
 from woeflow.io.split import SplitSettings
@@ -14,7 +15,7 @@ def main() -> None:
     data, split = params.section("data", DataSettings), params.section("split", SplitSettings)
     declined = sorted(file for file in paths.DECLINED_FILES.glob("[!.~]*") if file.suffix not in (".md", ".dvc"))
     with replacing(paths.SAMPLES, folder=True) as folder:
-        schema, summary = prepare(data, split, params.seed, declined, folder)
+        schema, summary = prepare(data, params.entries("derive", Derived), split, params.seed, declined, folder)
     save(paths.SCHEMA, schema)
     save(paths.SUMMARY, summary)
     print(describe(schema, summary))

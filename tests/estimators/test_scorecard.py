@@ -170,7 +170,7 @@ def test_on_any_table_the_pd_follows_from_the_points(seed, rows, method):
         ({"method": "logistic", "bin_method": "x"}, "^bin_method is 'x'"),
         ({"reasons": [{"feature": "x", "text": "y"}]}, "^reasons names 'x'"),
         ({"pdo": 0}, "^pdo is 0"),
-        ({"cutoff": 2}, "^cutoff is 2"),
+        ({"cutoff": 2}, "^cutoff: 2 is no cutoff"),
         ({"bad_label": 5}, "^bad_label is 5, but y holds 0, 1"),
         ({"categorical": ["agee"]}, "Did you mean 'age'"),
         ({"overrides": [{"feature": "agee"}]}, "Did you mean 'age'"),

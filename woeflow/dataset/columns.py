@@ -121,7 +121,9 @@ Columns: TypeAlias = Mapping[str, Column]
 
 
 def is_blank(column: Column) -> Mask:
-    return column.codes < 0 if isinstance(column, Labels) else np.isnan(column)
+    if isinstance(column, Labels):
+        return column.spread((not name for name in column.names), True, bool)
+    return np.isnan(column)
 
 
 def stacked(first: Column, second: Column) -> Column:

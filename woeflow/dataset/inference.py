@@ -13,6 +13,7 @@ from woeflow._utils.parallel import on_all_cores
 from woeflow.dataset.categories import TRUTH_VALUES
 from woeflow.dataset.cells import Cells, Numbers, as_text, is_text, read_labels, read_numbers, word_values
 from woeflow.dataset.columns import Ints, Labels, Mask, key_of
+from woeflow.dataset.date_cells import date_layout
 from woeflow.dataset.dates import look_like_dates
 from woeflow.dataset.decimal_mark import choose_mark, clear_mark, spellings
 from woeflow.dataset.identifiers import (
@@ -24,23 +25,16 @@ from woeflow.dataset.identifiers import (
     why_numbers_identify,
 )
 from woeflow.dataset.protected import PROTECTED, is_protected
-from woeflow.dataset.schema import DecimalMark, Feature, Kind, Percent
+from woeflow.dataset.schema import DecimalMark, Feature, Kind, Percent, TableFacts
 from woeflow.dataset.special_codes import likely_codes
 from woeflow.dataset.usual_range import usual_range
 
 Specials = tuple[float | str, ...]
 
-_CONSTANT = code("constant")
+CONSTANT = code("constant")
+ALWAYS_BLANK = code("always blank")
 _CELLS_TO_INFER_FROM = 2_000_000
 _FEWEST_PER_WORD = 10
-
-
-@dataclass(frozen=True, kw_only=True)
-class TableFacts:
-    rows: int
-    decimal: DecimalMark | None = None
-    separator: str | None = None
-    special_values: Mapping[str, Specials]
 
 
 @dataclass(frozen=True)
@@ -57,7 +51,7 @@ class ColumnType:
 def _as_categories(name: str, cells: Cells, remark: Message | None = None) -> ColumnType:
     labels = read_labels(cells).distinct()
     if np.count_nonzero(labels.counts()) <= 1:
-        return ColumnType(set_aside=_CONSTANT)
+        return ColumnType(set_aside=CONSTANT)
     if reason := why_labels_identify(name, labels):
         return ColumnType(set_aside=reason, remark=remark if reason == FREE_TEXT else None)
     return ColumnType(Feature(name, "category"), remark=remark)
@@ -125,7 +119,7 @@ def _infer(name: str, cells: Cells, evidence: Numbers, kind: Kind | None, table:
     words = 0 if numbers.unreadable is None else int(numbers.unreadable.sum())
     if kind is None:
         if not len(values) and not words:
-            return ColumnType(set_aside=code("always blank"))
+            return ColumnType(set_aside=ALWAYS_BLANK)
         if words > 0.1 * (words + len(values)):
             kinds_of_word = len(pc.unique(as_text(cells.filter(numbers.unreadable))))
             if len(distinct) <= FEW_VALUES or kinds_of_word > len(distinct) / 2:
@@ -135,7 +129,7 @@ def _infer(name: str, cells: Cells, evidence: Numbers, kind: Kind | None, table:
                 )
                 return _as_categories(name, cells, remark if len(values) > 0.1 * words else None)
         if len(distinct) == 1 and len(values) == len(cells):
-            return ColumnType(set_aside=_CONSTANT)
+            return ColumnType(set_aside=CONSTANT)
         if reason := why_numbers_identify(name, values, distinct, table.rows):
             return ColumnType(set_aside=reason)
 
@@ -160,20 +154,41 @@ def rows_to_infer_from(training: Mask, columns: int) -> Ints:
     return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
 
+def _completed(feature: Feature, table: TableFacts) -> Feature:
+    percent = "fraction" if feature.name in table.in_percent else feature.percent
+    return replace(feature, special_values=table.special_values.get(feature.name, ()), percent=percent)
+
+
 def infer_types(
-    cells: Mapping[str, Cells], kinds: Mapping[str, Kind], table: TableFacts, listed: Collection[str]
-) -> dict[str, ColumnType]:
-    """The type of each column, from its training `cells`. `kinds` overrule guesses; those `listed` are features."""
+    cells: Mapping[str, Cells], table: TableFacts, listed: Collection[str]
+) -> tuple[dict[str, ColumnType], TableFacts]:
+    """The type of each column, from its training `cells`, and the `table` with the decimal mark that they show.
+
+    Those `listed` are features, whatever they look like.
+    """
     evidence = dict(zip(cells, on_all_cores(spellings, list(cells.values())), strict=True))
     table = replace(table, decimal=table.decimal or clear_mark(list(evidence.values())))
 
     def type_of(name: str) -> ColumnType:
-        found = _infer(name, cells[name], evidence[name], kinds.get(name), table)
+        found = _infer(name, cells[name], evidence[name], table.kinds.get(name), table)
         if found.feature is None:
             return found
         if name not in listed and is_protected(name, cells[name]):
             return ColumnType(set_aside=PROTECTED)
-        feature = replace(found.feature, special_values=table.special_values.get(name, ()))
-        return replace(found, feature=feature, is_listed=name in listed)
+        return replace(found, feature=_completed(found.feature, table), is_listed=name in listed)
 
-    return dict(zip(cells, on_all_cores(type_of, list(cells)), strict=True))
+    return dict(zip(cells, on_all_cores(type_of, list(cells)), strict=True)), table
+
+
+def input_type(name: str, cells: Cells, table: TableFacts) -> Feature:
+    """How to read a column for a formula, even one that could be no feature."""
+    evidence = spellings(cells)
+    found = _infer(name, cells, evidence, table.kinds.get(name), table)
+    if name not in table.kinds and (name == table.date or found.set_aside == RAW_DATE):
+        return Feature(name, "date", date_layout=date_layout(name, cells, table.date_format))
+    if found.feature:
+        return _completed(found.feature, table)
+    has_words = (unreadable := read_numbers(cells).unreadable) is not None and unreadable.mean() > 0.1
+    kind: Kind = "category" if has_words or are_codes(cells) or pa.types.is_boolean(cells.type) else "number"
+    feature = _infer(name, cells, evidence, kind, table).feature or Feature(name, kind)
+    return replace(_completed(feature, table), usual=None)  # A constant, or a counter, says nothing of its range.

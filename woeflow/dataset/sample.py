@@ -1,7 +1,7 @@
 """Typed loans with their outcomes: what binning, selection and training take, from memory or from disk."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from woeflow._utils.parallel import in_threads, on_all_cores
+from woeflow.dataset.cells import AnyCells
 from woeflow.dataset.columns import Column, Columns, Floats, Ints
 from woeflow.dataset.folds import fold_draws
 from woeflow.dataset.outcome import Outcome
@@ -48,6 +49,13 @@ class Sample(ABC):
 
     def dates(self) -> NDArray[np.datetime64] | None:
         return None
+
+    def cells(self, names: Sequence[str], rows: Ints | None = None) -> Mapping[str, AnyCells]:
+        """As they are stored, which for a column that is no feature is as they were read."""
+        return self.columns(names, rows)
+
+    def cells_by_part(self, names: Sequence[str]) -> Iterator[Mapping[str, AnyCells]]:
+        yield self.cells(names)
 
     def borrowers(self) -> Ints | None:
         """A number that the rows of one borrower share; None if no borrower has two."""

@@ -1,10 +1,11 @@
 """What `prepare` decided about each column. Models carry it, so that scoring makes no new guess."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from typing import Literal
 
 from woeflow._utils.messages import Message
+from woeflow.dataset.formulas.tree import ColumnKind, Formula
 
 Kind = Literal["number", "category"]
 WeightKind = Literal["sampling", "count"]
@@ -17,7 +18,7 @@ Range = tuple[float | None, float | None]
 @dataclass(frozen=True)
 class Feature:
     name: str
-    kind: Kind
+    kind: ColumnKind
     decimal: DecimalMark = "."
     percent: Percent = "whole"
     """Whether `13.5%` means 13.5 or 0.135, by the size of the training values; where that is unclear, it is flagged."""
@@ -28,6 +29,11 @@ class Feature:
     """Whether training's numbers were all whole."""
     usual: Range | None = None
     """A number beyond this is far outside what training held."""
+    date_layout: str | None = None
+    formula: Formula | None = None
+    """How a derived feature follows from other columns."""
+    blank_share: float | None = None
+    """In training. It is kept for the columns that only formulas use, which have no bins to tell it."""
     either_mark: bool = False
     """Set for one file, whose separator suggests the other decimal mark than training's. No model stores it."""
 
@@ -65,15 +71,36 @@ class Origin:
     weight_kind: WeightKind = "sampling"
 
 
+@dataclass(frozen=True, kw_only=True)
+class TableFacts:
+    """What the settings and the file say about reading any of its columns."""
+
+    rows: int
+    decimal: DecimalMark | None = None
+    separator: str | None = None
+    date: str | None = None
+    date_format: str | None = None
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    special_values: dict[str, tuple[float | str, ...]] = field(default_factory=dict)
+    in_percent: tuple[str, ...] = ()
+    """The columns of a workbook that show fractions as percentages."""
+
+
 @dataclass(frozen=True)
 class Schema:
     origin: Origin
     columns: tuple[str, ...]
-    """Every column but the target, in the table's order."""
+    """Every column but the target, in the table's order, and then the derived ones."""
     features: tuple[Feature, ...]
     set_aside: dict[str, str]
     """The code of the reason why each of these is no feature."""
     protected: tuple[str, ...] = ()
+    benchmarks: tuple[str, ...] = ()
+    sources: tuple[Feature, ...] = ()
+    """The columns, and formulas of dates, that derived features use but that are no features themselves."""
+    kept_raw: tuple[str, ...] = ()
+    """Columns that are no features, but that the samples hold as they were read, for rules and the report."""
+    facts: TableFacts = TableFacts(rows=0)
 
     @property
     def feature_names(self) -> list[str]:
@@ -96,7 +123,9 @@ class Summary:
     rows: int
     samples: dict[str, SampleSize]
     left_out: dict[str, int]
-    """Rows, by the code of the reason."""
+    """Rows by reason, in the order in which they were left out. A reason is a code, unless it is in `own_reasons`."""
     unreadable: dict[str, int]
     """Cells of numeric columns that held no number, by column."""
     remarks: tuple[Message, ...]
+    own_reasons: tuple[str, ...] = ()
+    left_out_by_month: dict[str, dict[str, int]] = field(default_factory=dict)

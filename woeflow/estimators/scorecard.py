@@ -252,9 +252,9 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         leaks = _likely_leaks(sample, binning, [find_column(name, values, "include") for name in own.include])
         features = tuple(feature for feature in features if feature.name not in leaks)
         binning = binning.of([feature.name for feature in features])
-        model, _ = fit_model(sample, ModelInputs(Origin(classes.target), features, binning), settings)
+        model, predictions = fit_model(sample, ModelInputs(Origin(classes.target), features, binning), settings)
 
-        self.model_ = Scorer(with_policy(model, settings.train.cutoff, settings.train.reasons, list(values)))
+        self.model_ = Scorer(with_policy(model, settings.train, sample, predictions, list(values)))
         self.classes_, self._bad_is_second = classes.labels, classes.bad_is_second
         self.validation_auc_, self.set_aside_ = model.baseline.auc, table.set_aside | leaks
         self.remarks_ = [f"'{name}' is set aside, unless it is in include: {why}." for name, why in leaks.items()]

@@ -11,15 +11,14 @@ import pandas as pd
 
 from woeflow._utils.errors import WoeflowError
 from woeflow._utils.parallel import on_all_cores
-from woeflow.dataset.cells import type_cells
 from woeflow.dataset.columns import Labels, match_column, require_columns
+from woeflow.dataset.typed import Typed, type_table
 from woeflow.estimators.frames import Values, cells_of, named_values, text_array
 from woeflow.export.rules import card_of
 from woeflow.models.additive import Card
 from woeflow.models.folder.storage import model_id, read_model, save_model
 from woeflow.models.model import Model
 from woeflow.scoring.blank_columns import blanks_in, refuse_blank_columns
-from woeflow.scoring.flags import Typed
 from woeflow.scoring.scores import id_heading, score_typed
 
 _ROWS_PER_TASK = 32_768
@@ -41,13 +40,23 @@ class Scorer:
 
     @property
     def features(self) -> list[str]:
-        """The columns that it needs.
+        """What it scores by: columns, and derived features.
 
         >>> from woeflow import Scorecard, example_loans
         >>> Scorecard().fit(*example_loans()).model_.features
         ['arrears']
         """
         return [feature.name for feature in self.model.features]
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that it needs, for its features and its rules.
+
+        >>> from woeflow import Scorecard, example_loans
+        >>> Scorecard().fit(*example_loans()).model_.inputs
+        ['arrears']
+        """
+        return [each.name for each in self.model.inputs]
 
     @property
     def cutoff(self) -> float:
@@ -81,14 +90,15 @@ class Scorer:
     def _values(self, frame: pd.DataFrame) -> dict[str, Values]:
         """The features' columns, and the id's if the frame has it, by the names that they had in training."""
         present, id_name = [str(name) for name in frame.columns.tolist()], self.model.origin.id
-        own_names = require_columns(self.features, present, "The table")
+        own_names = require_columns(self.inputs, present, "The table")
         if id_name and (own_id := match_column(id_name, present)):
             own_names[id_name] = own_id
         values = named_values(frame, own_names.values())
         return {name: values[own] for name, own in own_names.items()}
 
     def _typed(self, values: dict[str, Values]) -> Typed:
-        return {each.name: type_cells(cells_of(values[each.name], each.decimal), each) for each in self.model.features}
+        cells = {each.name: cells_of(values[each.name], each.decimal) for each in self.model.inputs}
+        return type_table(cells, list(self.model.needed.values()))
 
     def score(self, frame: pd.DataFrame, allow_blank: Sequence[str] = ()) -> pd.DataFrame:
         """A row for each row of `frame`, with its index: the id, pd, score, decision, four reasons and flags.

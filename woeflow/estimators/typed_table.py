@@ -11,9 +11,9 @@ from woeflow._utils.errors import SettingError, WoeflowError, listing
 from woeflow._utils.parallel import on_all_cores
 from woeflow.dataset.cells import AnyCells, Cells, type_cells
 from woeflow.dataset.columns import Column, Ints, Labels, Mask, find_column, number_text
-from woeflow.dataset.inference import ColumnType, Specials, TableFacts, infer_types, rows_to_infer_from
+from woeflow.dataset.inference import ColumnType, Specials, infer_types, rows_to_infer_from
 from woeflow.dataset.relatives import find_relatives
-from woeflow.dataset.schema import DecimalMark, Feature, Kind
+from woeflow.dataset.schema import DecimalMark, Feature, Kind, TableFacts
 from woeflow.estimators.frames import Values, cells_of
 
 _MOST_CODES = 20
@@ -60,14 +60,14 @@ def typed_table(
     if both := as_codes & as_numbers:
         raise SettingError(f"'{min(both)}' is in both numeric and categorical. Keep it in one.")
     kinds.update({name: "category" if name in as_codes else "number" for name in as_codes | as_numbers})
-    table = TableFacts(rows=size, decimal=decimal, special_values=special_values)
+    table = TableFacts(rows=size, decimal=decimal, kinds=kinds, special_values=dict(special_values))
     rows = rows_to_infer_from(np.ones(size, bool), len(values))
 
     def read(names: Sequence[str], rows: Ints | None) -> dict[str, Cells]:
         return {name: _arrow_rows(cells[name], np.arange(size) if rows is None else rows) for name in names}
 
     sampled = read(list(cells), rows)
-    types = infer_types(sampled, kinds, table, as_codes | as_numbers)
+    types, _ = infer_types(sampled, table, as_codes | as_numbers)
     relatives = find_relatives(types, sampled, rows, bad, read, None)
     types |= {name: ColumnType(set_aside=why) for name, why in relatives.set_aside.items()}
     features = [each.feature for each in types.values() if each.feature]

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from woeflow.dataset.columns import match_column, require_columns
 from woeflow.dataset.schema import DecimalMark, Feature, Origin
+from woeflow.dataset.typed import inputs_among
 from woeflow.io.settings import ReadSettings, Trained
 from woeflow.io.source import open_table
 
@@ -31,11 +32,17 @@ class Applicants:
     def __init__(
         self, path: Path, settings: ReadSettings, features: Sequence[Feature], origin: Origin, *, need_all: bool = True
     ) -> None:
-        names = [feature.name for feature in features]
-        self.source = open_table(path, settings, names, Trained(features, origin))
+        """`features` are in order of use. Without `need_all`, those that the file cannot give are left out."""
+        names = inputs_among(features)
+        self.source = open_table(
+            path, settings, names, Trained([each for each in features if not each.formula], origin)
+        )
         if not need_all:
-            features = [each for each in features if match_column(each.name, self.source.columns)]
-            names = [feature.name for feature in features]
+            present = {name for name in names if match_column(name, self.source.columns)}
+            for each in features:
+                present |= {each.name} if each.formula and present.issuperset(each.formula.columns) else set()
+            features = [each for each in features if each.name in present]
+            names = inputs_among(features)
         self.own_names = require_columns(names, self.source.columns, str(path))
         """The file's own name for each column that is used."""
         for name in filter(None, (origin.id, origin.target.name, origin.weight)):

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -16,9 +16,10 @@ from woeflow._utils.errors import WoeflowError, listing
 from woeflow._utils.files import remove
 from woeflow._utils.messages import listed, say
 from woeflow._utils.parallel import share_out
-from woeflow.dataset.cells import type_cells
 from woeflow.dataset.columns import Ints, Labels, number_text
 from woeflow.dataset.schema import Feature, Schema, Summary
+from woeflow.dataset.scope import Derived
+from woeflow.dataset.typed import in_order_of_use, inputs_among, type_table
 from woeflow.io.applicants import Applicants
 from woeflow.io.parquet import parquet_files
 from woeflow.io.samples import SCORED_SAMPLES, write_part
@@ -36,18 +37,27 @@ class _Part:
     row_facts: dict[str, NDArray[np.generic]]
 
 
-def _typed(table: pa.Table, features: Sequence[Feature]) -> tuple[dict[str, pa.Array], Counter[str]]:
+def _needed_for_features(schema: Schema) -> list[Feature]:
+    by_name = {each.name: each for each in (*schema.features, *schema.sources)}
+    return in_order_of_use(schema.feature_names, by_name.__getitem__)
+
+
+def _typed(
+    table: pa.Table, needed: Sequence[Feature], stored: Collection[str]
+) -> tuple[dict[str, pa.Array], Counter[str]]:
     arrays, unreadable = {}, Counter[str]()
-    for feature in features:
-        values, no_number = type_cells(table[feature.name], feature)
-        arrays[feature.name] = values.to_arrow() if isinstance(values, Labels) else pa.array(values)
-        unreadable[feature.name] = 0 if no_number is None else int(no_number.sum())
+    for name, (values, no_number) in type_table({name: table[name] for name in inputs_among(needed)}, needed).items():
+        if name in stored:
+            arrays[name] = values.to_arrow() if isinstance(values, Labels) else pa.array(values)
+        unreadable[name] = 0 if no_number is None else int(no_number.sum())
     return arrays, +unreadable
 
 
 def _write_part(schema: Schema, folder: Path, part: _Part) -> Counter[str]:
-    stored = [*schema.features, *(Feature(name, "category") for name in schema.protected)]
-    arrays, unreadable = _typed(part.piece.read([feature.name for feature in stored]), stored)
+    needed = [*_needed_for_features(schema), *(Feature(name, "category") for name in schema.protected)]
+    cells = part.piece.read(list(dict.fromkeys([*inputs_among(needed), *schema.kept_raw])))
+    arrays, unreadable = _typed(cells, needed, {*schema.feature_names, *schema.protected})
+    arrays |= {name: cells[name] for name in schema.kept_raw}
     table = pa.table(arrays | {name: pa.array(values) for name, values in part.row_facts.items()})
     for at, name in enumerate(SCORED_SAMPLES):
         if len(rows := np.flatnonzero(part.sample == at)):
@@ -62,7 +72,7 @@ def _open_declined(file: Path, data: DataSettings, schema: Schema) -> Applicants
     opened, refusals = [], []
     for settings in dict.fromkeys([as_the_table, ReadSettings(decimal=data.decimal)]):
         try:
-            opened.append(Applicants(file, settings, schema.features, schema.origin, need_all=False))
+            opened.append(Applicants(file, settings, _needed_for_features(schema), schema.origin, need_all=False))
         except WoeflowError as refusal:
             refusals.append(refusal)
     if not opened:
@@ -80,7 +90,7 @@ def _write_declined(files: Sequence[Path], data: DataSettings, schema: Schema, f
     for number, file in enumerate(files):
         applicants = _open_declined(file, data, schema)
         for batch, table in enumerate(applicants.batches()):
-            arrays, _ = _typed(table, applicants.features)
+            arrays, _ = _typed(table, applicants.features, set(schema.feature_names))
             write_part(pa.table(arrays), folder / f"{number:03}-{batch:06}.parquet")
 
 
@@ -104,11 +114,17 @@ def summarise(path: Path, found: Survey, unreadable: Counter[str], sha256: str) 
         for name, own in found.likely_codes.items()
     )
     remarks = (*found.remarks, *codes)
-    return Summary(path.name, sha256, len(found.sample), found.sizes, dict(found.left_out), dict(unreadable), remarks)
+    figures = (len(found.sample), found.sizes, dict(found.left_out), dict(unreadable))
+    return Summary(path.name, sha256, *figures, remarks, found.own_reasons, found.left_out_by_month)
 
 
 def prepare(
-    data: DataSettings, split: SplitSettings, seed: int, declined: Sequence[Path], folder: Path
+    data: DataSettings,
+    derive: Sequence[Derived],
+    split: SplitSettings,
+    seed: int,
+    declined: Sequence[Path],
+    folder: Path,
 ) -> tuple[Schema, Summary]:
     """Write the samples into the empty `folder`."""
     path, folder = Path(data.path), folder.resolve()
@@ -116,7 +132,7 @@ def prepare(
     (scratch := folder / "spool").mkdir()
     with ThreadPoolExecutor(1) as beside:  # Much of the survey keeps to one core.
         sha256 = beside.submit(_sha256, path)
-        found = survey(source, pieces_of(source, scratch), data, split, seed)
+        found = survey(source, pieces_of(source, scratch), data, split, seed, derive)
     parts = [
         _Part(number, piece, found.sample[rows], {name: values[rows] for name, values in found.row_facts.items()})
         for number, (piece, rows) in enumerate(found.pieces)

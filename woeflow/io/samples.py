@@ -12,10 +12,12 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from woeflow._utils.parallel import share_out
+from woeflow.dataset.cells import Cells
 from woeflow.dataset.columns import Column, Floats, Ints, Labels
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import ColumnTask, R, RowTask, Sample, in_stretches
 from woeflow.io.arrow_file import arrow_file
+from woeflow.io.source import joined
 
 BAD = "__bad"
 WEIGHT = "__weight"
@@ -80,14 +82,17 @@ class ParquetSample(Sample):
     def __contains__(self, name: str) -> bool:
         return name in self._names
 
-    def _table(self, names: Sequence[str], rows: Ints | None = None) -> pa.Table:
+    def _tables(self, names: Sequence[str], rows: Ints | None) -> list[pa.Table]:
         tables, start = [], 0
         for part in self.parts:
             table = _read(part, names)
             end = start + len(table)
             tables.append(table if rows is None else table.take(rows[slice(*rows.searchsorted([start, end]))] - start))
             start = end
-        return pa.concat_tables(tables)
+        return tables
+
+    def _table(self, names: Sequence[str], rows: Ints | None = None) -> pa.Table:
+        return pa.concat_tables(self._tables(names, rows))
 
     def each_column(self, names: Sequence[str], rows: Ints | None = None) -> Iterator[tuple[str, Column]]:
         size = max(1, _CELLS_PER_BATCH // max(len(self) if rows is None else len(rows), 1))
@@ -105,6 +110,13 @@ class ParquetSample(Sample):
     def map_rows(self, task: RowTask, names: Sequence[str], doing: str) -> Floats:
         threads = 1 if len(self.parts) > 8 else None  # Many parts fill the cores by themselves.
         return np.concatenate(list(share_out(partial(_map_part, task, names, threads), self.parts, doing)))
+
+    def cells(self, names: Sequence[str], rows: Ints | None = None) -> dict[str, Cells]:
+        parts = self._tables(names, rows)
+        return {name: joined([part[name] for part in parts]).combine_chunks() for name in names}
+
+    def cells_by_part(self, names: Sequence[str]) -> Iterator[dict[str, Cells]]:
+        return (dict(zip(names, _read(part, names).columns, strict=True)) for part in self.parts)
 
     def _array(self, name: str) -> NDArray[Any]:
         return np.asarray(self._table([name])[name].to_numpy())

@@ -2,42 +2,42 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import pairwise
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from woeflow._utils.errors import WoeflowError
 from woeflow._utils.messages import Message, code, listed, say
 from woeflow._utils.messages import joined as sentences
-from woeflow._utils.parallel import share_out
 from woeflow.dataset.cells import Cells, read_labels
 from woeflow.dataset.columns import Ints, Mask
 from woeflow.dataset.dates import read_dates
 from woeflow.dataset.folds import fold_draws
-from woeflow.dataset.identifiers import IDENTIFIER
-from woeflow.dataset.inference import ColumnType, TableFacts, infer_types, rows_to_infer_from
+from woeflow.dataset.identifiers import IDENTIFIER, RAW_DATE
+from woeflow.dataset.inference import ALWAYS_BLANK, CONSTANT, ColumnType, infer_types, rows_to_infer_from
 from woeflow.dataset.names import says_id
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.protected import PROTECTED
 from woeflow.dataset.relatives import Relatives, find_relatives, first_rows
-from woeflow.dataset.schema import Origin, SampleSize, Schema
+from woeflow.dataset.schema import Origin, SampleSize, Schema, TableFacts
+from woeflow.dataset.scope import IS_PROTECTED, Derived, Scope
+from woeflow.dataset.typed import inputs_among
 from woeflow.io import samples
 from woeflow.io import target as outcomes
+from woeflow.io.population import barred_from_features, by_rules
 from woeflow.io.roles import EXCLUDED, Roles, resolve_roles
 from woeflow.io.settings import DataSettings
-from woeflow.io.source import Piece, Source, joined
+from woeflow.io.source import Piece, Source
 from woeflow.io.split import TEST, TRAIN, SplitSettings, assign_samples
+from woeflow.io.table import Table, table_and_keys
 from woeflow.io.weights import read_weights, ungrouped
 
 MIN_TRAINING_ROWS_PER_CLASS = 20
 _FEW_ROWS = 100
 _FEW_STRAYS = 0.02  # Up to this share of the test rows simply join their relatives in training.
-_NO_FEATURE = "{} has no column that can be a feature. Check data.exclude and data.separator."
+_OF_GROUPS = (RAW_DATE, CONSTANT, ALWAYS_BLANK)
 
 
 @dataclass(frozen=True)
@@ -50,17 +50,11 @@ class Survey:
     """The outcome, weight, date and draw of each row, by the name that they are stored under."""
     sizes: dict[str, SampleSize]
     left_out: Counter[str]
+    own_reasons: tuple[str, ...]
+    left_out_by_month: dict[str, dict[str, int]]
     remarks: list[Message]
     likely_codes: dict[str, tuple[float, ...]]
     """Numbers that look like special values, and are not listed as such."""
-
-
-def _read_keys(names: list[str], piece: Piece) -> pa.Table:
-    return piece.read(names)
-
-
-def _read_rows(names: list[str], task: tuple[Piece, Ints]) -> pa.Table:
-    return task[0].read(names).take(task[1])
 
 
 def _check_sizes(target: str, sizes: dict[str, SampleSize]) -> None:
@@ -76,61 +70,64 @@ def _check_sizes(target: str, sizes: dict[str, SampleSize]) -> None:
             )
 
 
-@dataclass(frozen=True)
-class _Table:
-    """The pieces, read by column and by row."""
-
-    source: Source
-    pieces: Sequence[Piece]
-    piece_rows: list[slice]
-
-    def read(self, names: Sequence[str], rows: Ints | None) -> dict[str, Cells]:
-        if rows is None:
-            tables = list(share_out(partial(_read_keys, list(names)), self.pieces, "Looking at the columns"))
-        else:
-            own = (rows[slice(*rows.searchsorted([span.start, span.stop]))] - span.start for span in self.piece_rows)
-            tasks = [task for task in zip(self.pieces, own, strict=True) if len(task[1])]
-            tables = list(share_out(partial(_read_rows, list(names)), tasks, "Looking at the columns"))
-        return {name: joined([table[name] for table in tables]).combine_chunks() for name in names}
-
-
 class _Look(NamedTuple):
     """At a sample of the training rows."""
 
     rows: Ints
     cells: dict[str, Cells]
     types: dict[str, ColumnType]
+    facts: TableFacts
 
 
-def _look_at_columns(table: _Table, training: Mask, roles: Roles, data: DataSettings) -> _Look:
-    source = table.source
-    names = [name for name in source.columns if name != roles.target and name not in roles.set_aside]
-    if not names:
-        raise WoeflowError(_NO_FEATURE.format(source.path))
+def _look_at_columns(table: Table, training: Mask, roles: Roles, facts: TableFacts) -> _Look:
+    names = [name for name in table.source.columns if name != roles.target and name not in roles.set_aside]
     # An id that the user has excluded still says whose row it is.
     excluded_ids = [name for name, why in roles.set_aside.items() if why == EXCLUDED and says_id(name)]
-    rows = rows_to_infer_from(training, len(names))
-    cells = table.read([*names, *excluded_ids], rows)
-    facts = TableFacts(
-        rows=len(training), decimal=data.decimal, separator=source.separator, special_values=roles.special_values
-    )
-    types = infer_types({name: cells[name] for name in names}, roles.kinds, facts, roles.kinds)
-    return _Look(rows, cells, types | dict.fromkeys(excluded_ids, ColumnType(set_aside=IDENTIFIER)))
+    rows = rows_to_infer_from(training, max(len(names), 1))
+    cells = table.read([*names, *excluded_ids], rows) if names or excluded_ids else {}
+    types, facts = infer_types({name: cells[name] for name in names}, facts, roles.kinds)
+    return _Look(rows, cells, types | dict.fromkeys(excluded_ids, ColumnType(set_aside=IDENTIFIER)), facts)
 
 
-def _schema(source: Source, origin: Origin, roles: Roles, types: dict[str, ColumnType]) -> Schema:
-    features = tuple(
-        replace(found.feature, percent="fraction") if name in source.percent_columns else found.feature
-        for name, found in types.items()
-        if found.feature
+def _schema(table: Table, origin: Origin, roles: Roles, look: _Look, derive: Sequence[Derived]) -> Schema:
+    def cells_of(name: str) -> Cells:
+        return look.cells[name] if name in look.cells else table.read([name], look.rows)[name]
+
+    found_aside = {name: found.set_aside for name, found in look.types.items() if found.set_aside}
+    protected = tuple(
+        dict.fromkeys([*roles.protected, *(name for name in found_aside if found_aside[name] == PROTECTED)])
     )
+    features = [found.feature for found in look.types.values() if found.feature]
+    scope = Scope(table.source.columns, features, cells_of, look.facts)
+    derived = scope.derive(derive, barred_from_features(roles) | dict.fromkeys(protected, IS_PROTECTED))
+    features += [each for each in derived if each.kind != "date"]
     if not features:
-        raise WoeflowError(_NO_FEATURE.format(source.path))
-    reasons = {name: found.set_aside for name, found in types.items() if found.set_aside} | roles.set_aside
-    columns = tuple(name for name in source.columns if name != roles.target)
+        raise WoeflowError(
+            f"{table.source.path} has no column that can be a feature. Check data.exclude and data.separator."
+        )
+    reasons = found_aside | roles.set_aside | {each.name: RAW_DATE for each in derived if each.kind == "date"}
+    columns = tuple(name for name in scope.columns if name != roles.target)
+    names = {feature.name for feature in features}
+    sources = tuple(each for each in scope.needed_for(each.name for each in derived) if each.name not in names)
+    # What tells borrowers apart is of no use to a rule or a segment, and stays out of the samples.
+    private = {roles.id, roles.weight, roles.split, *protected} | {
+        name for name, why in found_aside.items() if why not in _OF_GROUPS
+    }
     set_aside = {name: reasons[name] for name in columns if name in reasons}
-    protected = dict.fromkeys([*roles.protected, *(name for name, why in set_aside.items() if why == PROTECTED)])
-    return Schema(origin, columns, features, set_aside, tuple(protected))
+    kept_raw = {name for name in set_aside if name in table.source.columns and name not in private} | {
+        *inputs_among(sources)
+    }
+    return Schema(
+        origin,
+        columns,
+        tuple(features),
+        set_aside,
+        protected,
+        roles.benchmarks,
+        sources,
+        tuple(sorted(kept_raw)),
+        look.facts,
+    )
 
 
 def _ids(name: str, cells: Cells) -> Ints:
@@ -175,37 +172,43 @@ def _remarks(types: dict[str, ColumnType], relatives: Relatives, sample: Ints) -
     return remarks
 
 
-def survey(source: Source, pieces: Sequence[Piece], data: DataSettings, split: SplitSettings, seed: int) -> Survey:
+def survey(
+    source: Source,
+    pieces: Sequence[Piece],
+    data: DataSettings,
+    split: SplitSettings,
+    seed: int,
+    derive: Sequence[Derived] = (),
+) -> Survey:
     roles = resolve_roles(source, data, split)
     is_counted = roles.weight is not None and data.weight_kind == "count"
     if is_counted:
         pieces = ungrouped(pieces, str(roles.weight), data.decimal, len(source.columns))
-    tables = list(share_out(partial(_read_keys, roles.keys), pieces, "Reading the outcomes"))
-    ends = np.cumsum([0, *map(len, tables)]).tolist()
-    if not ends[-1]:
-        raise WoeflowError(f"{source.path} has a header but no rows. Export the table again.")
-    table = _Table(source, pieces, [slice(start, end) for start, end in pairwise(ends)])
-    keys = {name: joined([each[name] for each in tables]) for name in roles.keys}
-
-    labels = read_labels(keys[roles.target]).distinct()
-    target = outcomes.choose_target(roles.target, labels, data)
-    meaning = outcomes.classify(target, labels)
-    bad, kept = meaning == outcomes.BAD, meaning <= outcomes.BAD
-    left_out = source.dropped + Counter(
-        {
-            code("no outcome"): int((meaning == outcomes.BLANK).sum()),
-            code("outcome neither bad nor good"): int((meaning == outcomes.OTHER).sum()),
-        }
+    table, keys = table_and_keys(source, pieces, roles.keys)
+    table_facts = TableFacts(
+        rows=len(keys[roles.target]),
+        decimal=data.decimal,
+        separator=source.separator,
+        date=roles.date,
+        date_format=data.date_format,
+        kinds=roles.kinds,
+        special_values={name: codes for name, codes in roles.special_values.items() if codes},
+        in_percent=tuple(sorted(source.percent_columns)),
     )
-    has_weights = roles.weight is not None and not is_counted
-    weights = read_weights(str(roles.weight), keys[str(roles.weight)], kept, data.decimal) if has_weights else None
+
+    waterfall = by_rules(table, roles, table_facts, data.leave_out, derive)
+    labels = read_labels(keys[roles.target]).distinct()
+    in_population = read_labels(keys[roles.target].filter(waterfall.kept)).distinct() if data.leave_out else labels
+    target = outcomes.choose_target(roles.target, in_population, data)
+    meaning = outcomes.classify(target, labels)
+    waterfall.leave_out(code("no outcome"), meaning == outcomes.BLANK)
+    waterfall.leave_out(code("outcome neither bad nor good"), meaning == outcomes.OTHER)
+    weight = None if is_counted else roles.weight
+    weights = None if weight is None else read_weights(weight, keys[weight], waterfall.kept, data.decimal)
     dates = None if roles.date is None else read_dates(roles.date, keys[roles.date], data.date_format)
-    for reason, unusable in (
-        (code("weight of 0"), weights is not None and weights == 0),
-        (code("no date"), dates is not None and split.oot_from is not None and np.isnat(dates)),
-    ):
-        left_out[reason] = int((kept & unusable).sum())
-        kept = kept & np.logical_not(unusable)
+    waterfall.leave_out(code("weight of 0"), weights is not None and weights == 0)
+    waterfall.leave_out(code("no date"), dates is not None and split.oot_from is not None and np.isnat(dates))
+    bad, kept = meaning == outcomes.BAD, waterfall.kept
 
     named = None if roles.split is None else read_labels(keys[roles.split])
 
@@ -213,7 +216,7 @@ def survey(source: Source, pieces: Sequence[Piece], data: DataSettings, split: S
         sample = assign_samples(split, kept, bad, borrowers, dates, named, seed)
         sizes = _sizes(roles.target, sample, Outcome(bad, weights))
         outcomes.check_minority(target, labels, bad[sample == TRAIN], data)
-        return sample, sizes, _look_at_columns(table, sample == TRAIN, roles, data)
+        return sample, sizes, _look_at_columns(table, sample == TRAIN, roles, table_facts)
 
     # Finding a borrower's rows takes the columns' types, and those take training rows: so the split may be made twice.
     ids = None if roles.id is None or is_counted else _ids(roles.id, keys[roles.id])
@@ -240,12 +243,14 @@ def survey(source: Source, pieces: Sequence[Piece], data: DataSettings, split: S
     }
     origin = Origin(target, roles.id, roles.weight, source.encoding, source.separator, data.weight_kind)
     return Survey(
-        schema=_schema(source, origin, roles, types),
+        schema=_schema(table, origin, roles, look._replace(types=types), derive),
         pieces=list(zip(pieces, table.piece_rows, strict=True)),
         sample=sample,
         row_facts={name: values for name, values in facts.items() if values is not None},
         sizes=sizes,
-        left_out=+left_out,
+        left_out=+source.dropped + waterfall.counts(),
+        own_reasons=tuple(dict.fromkeys(rule.reason for rule in data.leave_out)),
+        left_out_by_month=waterfall.by_month(dates),
         remarks=_remarks(types, relatives, sample),
         likely_codes={name: found.codes for name, found in types.items() if found.codes},
     )

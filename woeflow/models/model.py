@@ -1,15 +1,22 @@
 """A fitted model with all that it needs to score raw rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from woeflow.binning.bins import Bins
+from woeflow.dataset.columns import Column, Labels
 from woeflow.dataset.schema import Feature, Origin
+from woeflow.dataset.typed import in_order_of_use
+from woeflow.models.additive import Card
 from woeflow.models.baseline import Baseline
+from woeflow.models.policy import Policy, Threshold
 from woeflow.models.predictor import Predictor
 from woeflow.models.scaling import Scaling
+from woeflow.models.wording import BinWording
 
 MOST_REASONS = 4
 
@@ -45,11 +52,15 @@ class Model:
     name: str
     origin: Origin
     features: tuple[Feature, ...]
+    sources: tuple[Feature, ...] = ()
+    """The columns and formulas that derived features and rules need, but that are no features of this model."""
     scaling: Scaling
     cutoff: float
     """Applicants are declined from this PD up."""
     wording: dict[str, str] = field(default_factory=dict)
     """The reason given for a feature, where it is not just its name."""
+    bin_wording: tuple[BinWording, ...] = ()
+    policy: Policy = field(default_factory=Policy)
     most_blanks: int | None = None
     """The most blanks that a training row had among the features. In a row with more, each blank is doubtful."""
     baseline: Baseline
@@ -67,6 +78,42 @@ class Model:
     def blanks_counted(self) -> list[str]:
         """The features whose blanks count towards `most_blanks`: all but those whose override merges them."""
         return [name for name, bins in self.bins.items() if bins.routes[-1] == bins.missing_slot]
+
+    @cached_property
+    def needed(self) -> dict[str, Feature]:
+        """The features and their sources, each after those that it follows from."""
+        by_name = {each.name: each for each in (*self.features, *self.sources)}
+        return {each.name: each for each in in_order_of_use(by_name, by_name.__getitem__)}
+
+    @cached_property
+    def inputs(self) -> list[Feature]:
+        """The columns that an applicant's row must hold."""
+        return [each for each in self.needed.values() if not each.formula]
+
+    @cached_property
+    def derived(self) -> list[Feature]:
+        return [each for each in self.needed.values() if each.formula]
+
+    @cached_property
+    def threshold(self) -> Threshold:
+        return Threshold(self.cutoff, self.scaling, isinstance(self.predictor, Card), self.policy.refer_within)
+
+    @property
+    def cutoff_score(self) -> float:
+        return self.threshold.score
+
+    def at_score(self, score: float) -> "Model":
+        """With the cutoff that approves from this score up."""
+        return replace(self, cutoff=self.threshold.at_score(score).pd)
+
+    def reason_of(self, feature: str, column: Column) -> Labels:
+        """For each row, the reason that is given if this feature is one."""
+        bins, own = self.bins[feature], [each for each in self.bin_wording if each.feature == feature]
+        codes = np.zeros(len(column), np.int32)
+        # A blank's or a code's own wording goes before that of a bin which it has joined.
+        for at, each in sorted(enumerate(own, 1), key=lambda numbered: numbered[1].is_of_one_value(bins)):
+            codes[each.rows_of(bins, column)] = at
+        return Labels(codes, [self.reason_for(feature), *(each.text for each in own)])
 
     def reason_for(self, feature: str) -> str:
         return self.wording.get(feature, feature)

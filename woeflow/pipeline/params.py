@@ -58,6 +58,13 @@ class Params(Settings):
     def _empty_for_null(cls, models: dict[str, Any]) -> dict[str, Any]:
         return {name: {} if options is None else options for name, options in models.items()}
 
+    def entries(self, name: str, kind: type[S]) -> list[S]:
+        """Of a section that is a list."""
+        given = getattr(self, name) or []
+        return [
+            kind.parse(each, f"{name}[{at}]") for at, each in enumerate(given if isinstance(given, list) else [given])
+        ]
+
     def section(self, name: str, kind: type[S]) -> S:
         return kind.parse(getattr(self, name), name)
 

@@ -11,11 +11,10 @@ from woeflow._utils import cluster
 from woeflow._utils.console import progress
 from woeflow._utils.errors import WoeflowError
 from woeflow._utils.parallel import in_threads, share_out
-from woeflow.dataset.cells import type_cells
 from woeflow.dataset.schema import Feature
+from woeflow.dataset.typed import Typed, inputs_among, type_table
 from woeflow.io.applicants import Applicants, renamed
 from woeflow.io.parquet import ParquetFiles, ParquetPiece
-from woeflow.scoring.flags import Typed
 
 R = TypeVar("R")
 Task = Callable[[pa.Table, Typed], R]
@@ -29,7 +28,7 @@ def _stretches(table: pa.Table) -> list[pa.Table]:
 
 
 def _run(task: Task[R], features: Sequence[Feature], table: pa.Table) -> R:
-    return task(table, {each.name: type_cells(table[each.name], each) for each in features})
+    return task(table, type_table({name: table[name] for name in inputs_among(features)}, features))
 
 
 def _run_piece(task: Task[R], features: Sequence[Feature], own_names: dict[str, str], piece: ParquetPiece) -> list[R]:

@@ -6,23 +6,30 @@ from math import log
 import numpy as np
 
 from woeflow._utils.errors import WoeflowError
-from woeflow.dataset.columns import Labels, find_column
+from woeflow.dataset.columns import find_column, is_blank
+from woeflow.dataset.typed import Typed
 from woeflow.models.model import Model
-from woeflow.scoring.flags import Typed
 
 _NEARLY_ALL = 0.9
 _FEWEST_ROWS = 10
 _BEYOND_CHANCE = 1e-9
 
 
-def blanks_in(model: Model, typed: Typed) -> dict[str, int]:
-    """For each feature whose blanks have a bin that is trusted, and so are not flagged."""
-    counts = {}
+def _usual_shares(model: Model) -> dict[str, float]:
+    """Of blanks in training, for each column whose blanks are not flagged."""
+    shares = {each.name: each.blank_share for each in model.sources if each.blank_share}
     for name in model.blanks_counted:
-        bins, (column, unreadable) = model.bins[name], typed[name]
+        bins = model.bins[name]
         if not bins.untrusted[bins.missing_slot]:
-            blank = bins.locate(column) == bins.missing_slot if isinstance(column, Labels) else np.isnan(column)
-            counts[name] = int(np.count_nonzero(blank if unreadable is None else blank & ~unreadable))
+            shares[name] = float(bins.counts[bins.missing_slot] / bins.counts.sum())
+    return shares
+
+
+def blanks_in(model: Model, typed: Typed) -> dict[str, int]:
+    counts = {}
+    for name in _usual_shares(model):
+        column, unreadable = typed[name]
+        counts[name] = int(np.count_nonzero(is_blank(column) if unreadable is None else is_blank(column) & ~unreadable))
     return counts
 
 
@@ -30,12 +37,13 @@ def refuse_blank_columns(
     model: Model, blanks: Mapping[str, int], rows: int, where: str, allowed: Collection[str], option: str
 ) -> None:
     """`option` is what the caller's user lists the `allowed` columns with."""
-    known = {find_column(name, model.bins, option, "a feature of the model") for name in allowed}
+    known = {find_column(name, model.needed, option, "a column of the model") for name in allowed}
+    for each in model.derived:
+        known |= {each.name} if each.formula and known.intersection(each.formula.columns) else set()
     for name, count in blanks.items():
         if name in known or rows < _FEWEST_ROWS or count < _NEARLY_ALL * rows:
             continue
-        bins = model.bins[name]
-        usual = float(bins.counts[bins.missing_slot] / bins.counts.sum())
+        usual = _usual_shares(model)[name]
         # By Chernoff's bound, the chance of so many blanks is below exp(-surprise).
         surprise = sum(
             seen * log(seen / (rows * share))

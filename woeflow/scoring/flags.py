@@ -1,17 +1,17 @@
 """The values that a model cannot vouch for. A cell has one flag at most."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from woeflow.binning.bins import Bins
 from woeflow.dataset.cells import TypedColumn
-from woeflow.dataset.columns import Floats, Labels, Mask
+from woeflow.dataset.columns import Floats, Labels, Mask, is_blank
 from woeflow.dataset.schema import Feature
+from woeflow.dataset.typed import Typed, special_numbers
 from woeflow.models.model import Model
 
-Typed = Mapping[str, TypedColumn]
 Fault = Literal[
     "unreadable value", "unseen blank", "unseen category", "unseen value", "out of range", "too many blanks"
 ]
@@ -25,10 +25,10 @@ class Flag(NamedTuple):
         return f"{self.feature}: {self.fault}"
 
 
-def _out_of_range(column: Floats, feature: Feature, bins: Bins) -> Mask:
+def _out_of_range(column: Floats, feature: Feature, specials: Sequence[float]) -> Mask:
     low, high = feature.limits
     outside = (column < low) | (column > high)
-    return outside & ~np.isin(column, bins.special_numbers) if bins.specials and outside.any() else outside
+    return outside & ~np.isin(column, specials) if specials and outside.any() else outside
 
 
 def _faults(feature: Feature, bins: Bins, typed: TypedColumn) -> tuple[dict[Fault, Mask], Mask]:
@@ -42,30 +42,45 @@ def _faults(feature: Feature, bins: Bins, typed: TypedColumn) -> tuple[dict[Faul
         untrusted = blank & bins.untrusted[bins.missing_slot]
     faults: dict[Fault, Mask] = {} if unreadable is None else {"unreadable value": unreadable}
     if not isinstance(column, Labels):
-        faults["out of range"] = _out_of_range(column, feature, bins)
+        faults["out of range"] = _out_of_range(column, feature, bins.special_numbers)
     if np.count_nonzero(untrusted):
         faults["unseen blank"] = untrusted & blank
         faults["unseen category" if bins.kind == "category" else "unseen value"] = untrusted
     return faults, blank
 
 
-def fault_of(feature: Feature, bins: Bins, cell: TypedColumn) -> Fault | None:
+def _faults_without_bins(feature: Feature, typed: TypedColumn) -> dict[Fault, Mask]:
+    """Of a column that only formulas and rules use."""
+    column, unreadable = typed
+    faults: dict[Fault, Mask] = {} if unreadable is None else {"unreadable value": unreadable}
+    if not isinstance(column, Labels):
+        faults["out of range"] = _out_of_range(column, feature, special_numbers(feature))
+    if feature.blank_share == 0:
+        faults["unseen blank"] = is_blank(column)
+    return faults
+
+
+def fault_of(feature: Feature, bins: Bins | None, cell: TypedColumn) -> Fault | None:
     """Of one cell, whatever the rest of its row holds."""
-    return next((fault for fault, rows in _faults(feature, bins, cell)[0].items() if rows[0]), None)
+    faults = _faults(feature, bins, cell)[0] if bins else _faults_without_bins(feature, cell)
+    return next((fault for fault, rows in faults.items() if rows[0]), None)
 
 
 def flags_of(model: Model, typed: Typed) -> dict[Flag, Mask]:
-    """The rows that have each flag, for the flags that any row has, in the order of the model's features."""
+    """The rows of each flag that any row has, in the order of the model's features and sources."""
     found = {each.name: _faults(each, model.bins[each.name], typed[each.name]) for each in model.features}
     # An unreadable cell is in the blanks' slot, and counts: so spoiling a blank cannot lift the doubt from the others.
     blanks = np.add.reduce([blank for _, blank in found.values()], dtype=np.int16)
     too_blank = (
         None if model.most_blanks is None or blanks.max(initial=0) <= model.most_blanks else blanks > model.most_blanks
     )
-    flags = {}
-    for name, (faults, blank) in found.items():
-        if too_blank is not None:
+    by_column = {name: faults for name, (faults, _) in found.items()}
+    if too_blank is not None:
+        for faults, blank in found.values():
             faults["too many blanks"] = blank & too_blank
+    by_column |= {each.name: _faults_without_bins(each, typed[each.name]) for each in model.sources if not each.formula}
+    flags = {}
+    for name, faults in by_column.items():
         flagged = None
         for fault, rows in faults.items():
             if np.count_nonzero(own := rows if flagged is None else rows & ~flagged):

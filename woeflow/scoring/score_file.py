@@ -12,6 +12,7 @@ from woeflow._utils.errors import WoeflowError
 from woeflow._utils.files import replacing
 from woeflow.dataset.cells import as_text, is_text
 from woeflow.dataset.columns import Labels
+from woeflow.dataset.typed import Typed
 from woeflow.io.applicants import Applicants
 from woeflow.io.settings import ReadSettings
 from woeflow.io.writers import writer_for
@@ -19,7 +20,7 @@ from woeflow.models.folder.storage import MANIFEST
 from woeflow.models.model import Model
 from woeflow.scoring.batches import over_batches
 from woeflow.scoring.blank_columns import blanks_in, refuse_blank_columns
-from woeflow.scoring.flags import Flag, Typed
+from woeflow.scoring.flags import Flag
 from woeflow.scoring.scores import Scores, id_heading, score_typed
 
 
@@ -55,7 +56,7 @@ def score_file(
     """Write the scores, and return a summary."""
     write = writer_for(output)
     refuse_overwriting(source, output)
-    applicants = Applicants(source, settings, model.features, model.origin)
+    applicants = Applicants(source, settings, list(model.needed.values()), model.origin)
     flagged, decided, blanks = Counter[Flag](), Counter[str](), Counter[str]()
 
     def tables() -> Iterator[pa.Table]:
@@ -70,11 +71,13 @@ def score_file(
         write(next(scored), scored, scratch)
         refuse_blank_columns(model, blanks, decided.total(), str(source), allow_blank, "--allow-blank")
     lines = [
-        f"Scored {decided.total():,} rows with {model.name} into {output}; {decided['decline']:,} declined at a "
-        f"PD of {model.cutoff:.2%} or more"
+        f"Scored {decided.total():,} rows with {model.name} into {output}; {decided['decline']:,} declined, with the "
+        f"cutoff at a score of {model.cutoff_score:g} (a PD of {model.cutoff:.2%})"
     ]
     if decided["refer"]:
-        lines.append(f"  Referred, since their flagged values could change the decision: {decided['refer']:,}")
+        lines.append(
+            f"  Referred, by the policy or since flagged values could change the decision: {decided['refer']:,}"
+        )
     lines += [f"  Left out ({reason}): {count:,}" for reason, count in applicants.source.dropped.items() if count]
     lines += [f"  Flagged, {flag}: {count:,}" for flag, count in flagged.most_common()]
     if settings.decimal is None and any(flag.fault == "unreadable value" for flag in flagged):

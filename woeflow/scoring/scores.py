@@ -1,19 +1,18 @@
 """From typed columns to PD, score, decision, reasons and flags."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from woeflow.dataset.columns import Column, Columns, Floats, Ints, Labels, Mask
+from woeflow.dataset.typed import Typed
 from woeflow.models.additive import Card
 from woeflow.models.model import MOST_REASONS, Model
+from woeflow.models.policy import Policy
 from woeflow.models.predictor import Effects
-from woeflow.models.riskiest import riskiest_log_odds
 from woeflow.models.scaling import probability
-from woeflow.scoring.flags import Flag, Typed, flags_of
-
-DECISIONS = ("approve", "decline", "refer")
+from woeflow.scoring.decisions import DECISIONS, decide, standing
+from woeflow.scoring.flags import Flag, flags_of
 
 
 @dataclass(frozen=True)
@@ -29,20 +28,6 @@ def plain_columns(typed: Typed) -> dict[str, Column]:
     return {name: each.values for name, each in typed.items()}
 
 
-def _decisions(model: Model, columns: Columns, chance: Floats, flags: Mapping[Flag, Mask]) -> Ints:
-    """An approval must hold with each doubtful value at its riskiest. Otherwise a person must look at it."""
-    decisions = (chance >= model.cutoff).astype(np.int32)
-    if flags and len(rows := np.flatnonzero(np.any(list(flags.values()), axis=0) & (chance < model.cutoff))):
-        doubtful: dict[str, Mask] = {}
-        for flag, flagged in flags.items():
-            doubtful[flag.feature] = doubtful.get(flag.feature, np.False_) | flagged[rows]
-        riskiest = riskiest_log_odds(
-            model.predictor, {name: column[rows] for name, column in columns.items()}, doubtful
-        )
-        decisions[rows[probability(riskiest) >= model.cutoff]] = DECISIONS.index("refer")
-    return decisions
-
-
 def _joined_flags(flags: dict[Flag, Mask], rows: int) -> Labels:
     codes, texts = np.zeros(rows, np.int32), [""]
     for flag, flagged in flags.items():
@@ -52,16 +37,32 @@ def _joined_flags(flags: dict[Flag, Mask], rows: int) -> Labels:
     return Labels(codes, texts)
 
 
-def _reasons(model: Model, effects: Effects) -> list[Labels]:
+def _reasons(model: Model, columns: Columns, effects: Effects) -> list[Labels]:
     """The features that cost the most against the average applicant. Of two that tie, the first in the model."""
     shortfalls = np.array(list(effects.values())).T.copy()
-    rows, texts = np.arange(len(shortfalls)), ["", *map(model.reason_for, effects)]
+    rows, texts, by_bin = np.arange(len(shortfalls)), ["", *map(model.reason_for, effects)], {}
+    for at, name in enumerate(effects, 1):
+        if any(each.feature == name for each in model.bin_wording):
+            worded = model.reason_of(name, columns[name])
+            by_bin[at] = worded.codes + len(texts)
+            texts += worded.names
     reasons = []
     for _ in range(MOST_REASONS):
         worst = shortfalls.argmax(axis=1)
-        reasons.append(Labels((worst + 1) * (shortfalls[rows, worst] > 0), texts))
+        codes = (worst + 1) * (shortfalls[rows, worst] > 0)
+        for at, own in by_bin.items():
+            codes = np.where(codes == at, own, codes)
+        reasons.append(Labels(codes, texts))
         shortfalls[rows, worst] = 0
     return reasons
+
+
+def _after_rules(reasons: list[Labels], policy: Policy, rule: Ints, decisions: Ints) -> list[Labels]:
+    """A rule's reason comes first where the decision is the rule's."""
+    own = np.array([*(DECISIONS.index(each.decision) for each in policy.rules), -1]).take(rule) == decisions
+    texts = [*reasons[0].names, *(each.reason for each in policy.rules)]
+    shifted = [rule + len(reasons[0].names), *(reason.codes for reason in reasons)]
+    return [Labels(np.where(own, codes, reason.codes), texts) for codes, reason in zip(shifted, reasons, strict=False)]
 
 
 def score_typed(model: Model, typed: Typed) -> Scores:
@@ -70,13 +71,16 @@ def score_typed(model: Model, typed: Typed) -> Scores:
     log_odds = model.predictor.log_odds(columns, effects)
     chance, score = probability(log_odds), model.scaling.score(log_odds)
     flags = flags_of(model, typed)
-    decisions = _decisions(model, columns, chance, flags)
+    rows = standing(model, typed, chance, flags, below=model.threshold.limits[0])
+    decisions, reasons = decide(model, rows), _reasons(model, columns, effects)
+    if model.policy.rules:
+        reasons = _after_rules(reasons, model.policy, rows.rule, decisions)
     return Scores(
         {
             "pd": chance,
             "score": score.round().astype(np.int64) if isinstance(model.predictor, Card) else score.round(2),
             "decision": Labels(decisions, list(DECISIONS)),
-            **{f"reason_{place}": reason for place, reason in enumerate(_reasons(model, effects), 1)},
+            **{f"reason_{place}": reason for place, reason in enumerate(reasons, 1)},
             "flags": _joined_flags(flags, len(chance)),
         },
         {flag: int(rows.sum()) for flag, rows in flags.items()},

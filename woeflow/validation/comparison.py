@@ -1,7 +1,7 @@
 """Each model's figures on each sample. The metrics files, the plots and the report all show these."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,8 @@ class Entrant:
     settings: dict[str, Any]
     is_card: bool
     is_saved: bool
+    approval_rates: dict[str, float] = field(default_factory=dict)
+    """By sample, once the model has its policy."""
 
     @classmethod
     def of(cls, model: Model) -> "Entrant":
@@ -144,6 +146,8 @@ def compare(
             sample: _sample_result(predictions[name].by_sample[sample], outcome, entrant.cutoff, rival.get(sample))
             for sample, outcome in usable.items()
         }
+        for sample, measured in samples.items():
+            measured.metrics["approval_rate"] = entrant.approval_rates[sample]
         return ModelResult(**vars(entrant), samples=samples)
 
     return Results(dict(zip(ranked, in_threads(result, ranked), strict=True)), champion)

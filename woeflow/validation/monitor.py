@@ -17,6 +17,7 @@ from woeflow.dataset.cells import read_labels
 from woeflow.dataset.columns import Floats, Labels, is_blank, sums_by
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.schema import Target
+from woeflow.dataset.typed import Typed
 from woeflow.io import target as outcomes
 from woeflow.io.applicants import Applicants
 from woeflow.io.settings import ReadSettings
@@ -25,7 +26,8 @@ from woeflow.models.model import Model
 from woeflow.models.predictor import Effects
 from woeflow.models.scaling import probability
 from woeflow.scoring.batches import over_batches
-from woeflow.scoring.flags import Typed, flags_of
+from woeflow.scoring.decisions import DECLINE, decide, standing
+from woeflow.scoring.flags import flags_of
 from woeflow.scoring.scores import plain_columns
 from woeflow.validation.lights import FALSE_ALARMS, Light, Limits, Status, psi_and_light, severity, step, worst
 from woeflow.validation.performance import Performance, performance_of
@@ -108,15 +110,17 @@ def _count(model: Model, table: pa.Table, typed: Typed) -> _Counts:
         else np.full(len(table), outcomes.BLANK, np.int8)
     )
     slots, sums, flags = {}, Counter[tuple[str, ...]](), flags_of(model, typed)
-    for name, column in columns.items():
-        bins = model.bins[name]
+    declined = decide(model, standing(model, typed, probability(log_odds), {})) == DECLINE
+    sums["declined",] = float(weights @ declined)  # type: ignore[assignment]
+    for name, bins in model.bins.items():
+        column = columns[name]
         slots[name] = sums_by(bins.locate(column), weights, bins.size)
         unreadable, unseen = np.zeros((2, len(table)), bool)
         for flag, flagged in flags.items():
             if flag.feature == name:
                 (unreadable if flag.fault == "unreadable value" else unseen)[flagged] = True
         sums[name, "effect"] = float(effects[name] @ weights)  # type: ignore[assignment]
-        sums[name, "blank"] = int(loans @ is_blank(column.distinct() if isinstance(column, Labels) else column))
+        sums[name, "blank"] = int(loans @ is_blank(column))
         if isinstance(column, Labels):
             are_new = bins.are_new(column)
             unseen |= are_new
@@ -204,8 +208,6 @@ def _compared(model: Model, file: str, counts: _Counts, limits: Limits, *, as_sa
         outcome = Outcome(batch.bad, weights * np.where(batch.bad, exp(batch_shift), 1))[known]
         performance = performance_of(model, bands, log_odds[known], outcome, limits)
         statuses += [performance.auc_status, performance.calibration_status]
-    chance = probability(log_odds)
-    mean_pd, declined = (float(np.average(each, weights=weights)) for each in (chance, chance >= model.cutoff))
     return Monitoring(
         verdict=_verdict(worst(*statuses), performance is not None),
         model=model.name,
@@ -215,8 +217,8 @@ def _compared(model: Model, file: str, counts: _Counts, limits: Limits, *, as_sa
         score_psi=psi,
         score_status=score_status,
         is_weighted=bool((weights != 1).any()),
-        mean_pd=mean_pd,
-        decline_rate=declined,
+        mean_pd=float(np.average(probability(log_odds), weights=weights)),
+        decline_rate=counts.sums["declined",] / float(weights.sum()),
         drawn_like=None if not to_population else "development" if as_sampled else "population",
         bands=bands,
         development_shares=expected.tolist(),
@@ -230,7 +232,7 @@ def _compared(model: Model, file: str, counts: _Counts, limits: Limits, *, as_sa
 
 
 def monitor(model: Model, path: Path, settings: ReadSettings, limits: Limits) -> Monitoring:
-    applicants = Applicants(path, settings, model.features, model.origin)
+    applicants = Applicants(path, settings, list(model.needed.values()), model.origin)
     counts = reduce(add, over_batches(partial(_count, model), applicants, "Comparing"))
     if not any(weights.any() for _, weights, _ in counts.rows):
         raise WoeflowError(f"Every weight in {path} is 0. Give the rows weights, or leave the column out.")

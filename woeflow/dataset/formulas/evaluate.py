@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from woeflow.dataset.calendar import days_between, months_between
-from woeflow.dataset.columns import Column, Columns, Floats, Labels, Mask
+from woeflow.dataset.columns import Column, Columns, Floats, Labels, Mask, is_blank
 from woeflow.dataset.formulas.matching import plainest, vocabulary_of
 from woeflow.dataset.formulas.tree import Formula, Node
 
@@ -32,12 +32,6 @@ def _all(*conditions: Floats) -> Floats:
 
 def _any(*conditions: Floats) -> Floats:
     return np.where(reduce(np.fmax, conditions) == 1, 1.0, reduce(np.maximum, conditions))
-
-
-def _blank(column: Column) -> Mask:
-    if isinstance(column, Labels):
-        return column.spread((not name for name in column.names), True, bool)
-    return np.isnan(column)
 
 
 def _same(left: Labels, right: Labels) -> Floats:
@@ -70,7 +64,7 @@ _OPERATIONS: dict[str, Callable[..., Floats]] = {
     "and": _all,
     "or": _any,
     "not": lambda condition: 1 - condition,
-    "is_null": lambda column: _blank(column).astype(np.float64),
+    "is_null": lambda column: is_blank(column).astype(np.float64),
     "months_between": months_between,
     "days_between": days_between,
 }
@@ -107,7 +101,7 @@ def _value(node: Node, columns: Columns) -> Any:
     if node.op == "case":
         return _first([condition == 1 for condition in args[:-1:2]], [*args[1::2], args[-1]])
     if node.op == "coalesce":
-        return _first([~_blank(each) for each in args[:-1]], args)
+        return _first([~is_blank(each) for each in args[:-1]], args)
     return _OPERATIONS[node.op](*args)
 
 

@@ -33,9 +33,13 @@ def _predictor_from_1(predictor: Json) -> Json:
 
 def _from_1(model: Json) -> Json:
     """It kept neither training's ranges nor its blanks by row, so those flags are never raised."""
+    unknown = dict.fromkeys(("usual", "date_layout", "formula", "blank_share"))
     model = model | {
         "origin": model["origin"] | {"separator": None, "weight_kind": "sampling"},
-        "features": [each | {"words": [], "whole": False, "usual": None} for each in model["features"]],
+        "features": [each | {"words": [], "whole": False} | unknown for each in model["features"]],
+        "sources": [],
+        "bin_wording": [],
+        "policy": {"refer_within": 0, "rules": []},
         "most_blanks": None,
     }
     training = model["training"] | {key: model["training"][key] or {} for key in ("left_out", "shapes")}

@@ -11,14 +11,17 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Tag, ValidationInfo, 
 
 from woeflow._utils.messages import Message
 from woeflow.binning.bins import Bins
+from woeflow.dataset.formulas.tree import Formula, Node
 from woeflow.dataset.schema import Feature, Origin, Target
 from woeflow.models.additive import Additive, Card, Term
 from woeflow.models.baseline import Baseline
 from woeflow.models.blend import Blend
 from woeflow.models.model import Coefficient, Model, Training
 from woeflow.models.nodes import Nodes
+from woeflow.models.policy import Policy, Rule
 from woeflow.models.scaling import Scaling
 from woeflow.models.trees import Member, TreeInput, Trees
+from woeflow.models.wording import BinWording
 
 FORMAT = 2
 
@@ -62,16 +65,53 @@ class OriginRecord(Record):
     weight_kind: Literal["sampling", "count"]
 
 
+class NodeRecord(Record):
+    builds = Node
+    op: str
+    args: "tuple[NodeRecord, ...]"
+    value: float | str | None
+
+
+class FormulaRecord(Record):
+    builds = Formula
+    text: str
+    kind: Literal["number", "category", "date", "boolean"]
+    tree: NodeRecord
+
+
+class RuleRecord(Record):
+    builds = Rule
+    when: FormulaRecord
+    decision: Literal["decline", "refer"]
+    reason: str
+
+
+class PolicyRecord(Record):
+    builds = Policy
+    refer_within: float
+    rules: tuple[RuleRecord, ...]
+
+
+class BinWordingRecord(Record):
+    builds = BinWording
+    feature: str
+    value: float | str | None
+    text: str
+
+
 class FeatureRecord(Record):
     builds = Feature
     name: str
-    kind: Literal["number", "category"]
+    kind: Literal["number", "category", "date"]
     decimal: Literal[".", ","]
     percent: Literal["whole", "fraction", "unclear"]
     special_values: tuple[float | str, ...]
     words: Texts
     whole: bool
     usual: tuple[float | None, float | None] | None
+    date_layout: str | None
+    formula: FormulaRecord | None
+    blank_share: float | None
 
 
 class ScalingRecord(Record):
@@ -236,9 +276,12 @@ class ModelRecord(Record):
     name: str
     origin: OriginRecord
     features: tuple[FeatureRecord, ...]
+    sources: tuple[FeatureRecord, ...]
     scaling: ScalingRecord
     cutoff: float
     wording: dict[str, str]
+    bin_wording: tuple[BinWordingRecord, ...]
+    policy: PolicyRecord
     most_blanks: int | None
     baseline: BaselineRecord
     training: TrainingRecord

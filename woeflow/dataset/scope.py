@@ -1,0 +1,98 @@
+"""The columns that formulas may use, each typed when it is first needed."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from pydantic import Field
+
+from woeflow._utils.errors import SettingError
+from woeflow._utils.settings import Settings
+from woeflow.dataset.cells import Cells
+from woeflow.dataset.columns import Labels, is_blank, match_column
+from woeflow.dataset.formulas.tree import Formula
+from woeflow.dataset.inference import input_type
+from woeflow.dataset.protected import is_protected
+from woeflow.dataset.schema import Feature, TableFacts
+from woeflow.dataset.typed import Typed, in_order_of_use, inputs_among, type_table
+
+IS_PROTECTED = "a protected column"
+
+
+class Derived(Settings):
+    name: str = Field(min_length=1)
+    formula: str
+
+
+class Scope:
+    def __init__(
+        self,
+        columns: Iterable[str],
+        known: Iterable[Feature],
+        cells_of: Callable[[str], Cells],
+        table: TableFacts,
+    ) -> None:
+        """`cells_of` gives a sample of a column's cells, of the same rows each time. The `known` are typed already."""
+        self.columns, self._cells_of, self._table = list(columns), cache(cells_of), table
+        self._features = {feature.name: feature for feature in known}
+
+    def feature(self, name: str) -> Feature:
+        if name not in self._features:
+            self._features[name] = input_type(name, self._cells_of(name), self._table)
+        return self._features[name]
+
+    def needed_for(self, names: Iterable[str]) -> list[Feature]:
+        """The named columns and all that they follow from, in order of use."""
+        return in_order_of_use(names, self.feature)
+
+    def _typed(self, features: Sequence[Feature]) -> Typed:
+        return type_table({name: self._cells_of(name) for name in inputs_among(features)}, features)
+
+    def with_blank_shares(self, features: Sequence[Feature]) -> list[Feature]:
+        inputs = [feature for feature in features if not feature.formula]
+        shares = {}
+        for name, (column, _) in self._typed(inputs).items():
+            shares[name] = round(float(is_blank(column).mean()), 6)
+        return [replace(feature, blank_share=shares.get(feature.name)) for feature in features]
+
+    def parse(self, text: str, key: str, forbidden: Mapping[str, str]) -> Formula:
+        from woeflow.dataset.formulas.parse import parse_formula  # Only now, since it imports sqlglot.
+
+        def parsed(barred: Mapping[str, str]) -> Formula:
+            return parse_formula(text, key, self.columns, lambda name: self.feature(name).kind, barred)
+
+        formula = parsed(forbidden)
+        if not formula.columns:
+            raise SettingError(f"{key} uses no column, so it is the same for every row. Correct it, or take it out.")
+        # A column that was excluded, or is read before the split, has not been looked at for this yet.
+        raw = (name for name in formula.columns if not self.feature(name).formula and name not in self._table.kinds)
+        protected = {name: IS_PROTECTED for name in raw if is_protected(name, self._cells_of(name))}
+        return parsed(protected) if protected else formula
+
+    def condition(self, text: str, key: str, forbidden: Mapping[str, str]) -> Formula:
+        formula = self.parse(text, key, forbidden)
+        if formula.kind != "boolean":
+            raise SettingError(
+                f"{key} is `{text}`, which is not true or false. Write a comparison, such as `dti > 50`."
+            )
+        return formula
+
+    def derive(self, definitions: Sequence[Derived], forbidden: Mapping[str, str]) -> list[Feature]:
+        """Each may use those before it."""
+        for at, definition in enumerate(definitions):
+            name = " ".join(definition.name.split())
+            if name.startswith("__") or not name or (taken := match_column(name, self.columns)):
+                owner = "woeflow's own" if name.startswith("__") or not name else f"that of '{taken}'"
+                raise SettingError(f"derive[{at}].name is '{name}', which is {owner}. Give the formula another name.")
+            formula = self.parse(definition.formula, f"derive[{at}].formula", forbidden)
+            self.columns.append(name)
+            self._features[name] = Feature(
+                name, "number" if formula.kind == "boolean" else formula.kind, formula=formula
+            )
+        derived = self.columns[len(self.columns) - len(definitions) :]
+        typed = self._typed(self.needed_for(derived))
+        for name in derived:
+            if not isinstance(values := typed[name].values, Labels):
+                self._features[name] = replace(self._features[name], whole=not np.nan_to_num(values % 1).any())
+        return [self._features[name] for name in derived]
