@@ -34,13 +34,13 @@ def default_params(changes):
     return params
 
 
-def run_stages(table, changes, last="evaluate"):
-    """Run the stages up to `last` in the current folder, and return the metrics by model."""
+def run_stages(table, changes, last="evaluate", first="prepare"):
+    """Run the stages from `first` to `last` in the current folder, and return the metrics by model."""
     params = default_params(changes)
     if table is not None:
         table.to_parquet("loans.parquet")
     Path("params.yaml").write_text(yaml.safe_dump(params, sort_keys=False, allow_unicode=True), encoding="utf-8")
-    for stage in STAGES[: STAGES.index(last) + 1]:
+    for stage in STAGES[STAGES.index(first) : STAGES.index(last) + 1]:
         for arguments in [[name] for name in params["models"]] if stage == "train_models" else [[]]:
             import_module(f"stages.{stage}").main(*arguments)
     return {file.stem: json.loads(file.read_text()) for file in Path("reports/metrics").glob("*.json")}

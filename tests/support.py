@@ -54,11 +54,11 @@ def with_split(table):
     return table.assign(sample=np.where(np.arange(len(table)) % 10 < 3, "test", "train"))
 
 
-def run_in(folder, table, changes=None, last="evaluate"):
+def run_in(folder, table, changes=None, last="evaluate", first="prepare"):
     """Run the stages in this process; return the metrics."""
     Path(folder).mkdir(exist_ok=True)
     with contextlib.chdir(folder):
-        return run_stages(table, changes or {}, last)
+        return run_stages(table, changes or {}, last, first)
 
 
 def woeflow(*arguments):

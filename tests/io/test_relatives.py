@@ -64,6 +64,23 @@ def test_a_customers_rows_stay_together_whatever_the_column_is_called(tmp_path, 
     )
 
 
+@pytest.mark.parametrize("key", [lambda number: {"nr": number**2 * 31 + 5}, lambda number: {"debt": number**1.5 / 7}])
+@pytest.mark.parametrize("differing", [["income", "noise"], ["income"]])
+def test_a_customer_is_also_told_by_a_number_that_only_like_rows_share(tmp_path, key, differing):
+    table = repeat_customers().assign(**{name: LOANS[name] for name in {"noise"} - {*differing}})
+    train, test = samples(tmp_path, table.assign(**key(table.index)).reset_index(drop=True))
+    assert len(set((train["income"] % 1).round(3)) & set((test["income"] % 1).round(3))) < 5
+    assert set_aside(tmp_path) == {}
+
+
+def test_a_branchs_id_is_not_taken_for_the_customers(tmp_path):
+    table, rng = repeat_customers(), np.random.default_rng(0)
+    ids = {"customer_branch_id": rng.integers(0, 40, 2800), "office_id": rng.integers(0, 400, 2800), "cif": table.index}
+    train, test = samples(tmp_path, table.assign(**ids).reset_index(drop=True))
+    assert not set((train["income"] % 1).round(3)) & set((test["income"] % 1).round(3))
+    assert set(set_aside(tmp_path)) == {"office_id", "cif"}
+
+
 def test_a_region_a_scale_and_a_sorted_file_make_no_borrowers(tmp_path, capsys):
     loans, rng = make_loans(3000).drop(columns=["loan_id", "sex"]), np.random.default_rng(0)
     region, score = rng.integers(0, 50, 3000), (600 + 80 * rng.normal(size=3000)).round()
@@ -80,50 +97,6 @@ def test_an_id_with_a_few_values_is_refused_and_a_placeholder_is_no_borrower(tmp
         samples(tmp_path, LOANS.assign(branch=LOANS.index % 3), data__id="branch")
     _, test = samples(tmp_path, LOANS.assign(ref=np.where(LOANS.index % 2, LOANS.index, 0)), data__id="ref")
     assert len(test) == pytest.approx(210, abs=1)
-
-
-def test_what_labels_a_row_a_day_or_a_person_is_set_aside(tmp_path):
-    loans, rng = make_loans(1200).drop(columns=["loan_id", "sex"]), np.random.default_rng(0)
-
-    def among(*values):
-        return rng.choice(values, 1200)
-
-    labels = {
-        "systemloanid": rng.permutation(301_965_204 + np.cumsum(rng.integers(1, 30, 1200))),
-        "x1": np.cumsum(rng.integers(1, 900, 1200)),
-        "x2": rng.integers(43_000, 44_500, 1200),
-        "x3": rng.integers(21_000, 22_400, 1200),
-        "birth_dt": rng.integers(18_000, 37_000, 1200),
-        "x4": among(*(f"p{at}@example.org" for at in range(12))),
-        "x5": among(*(f"+1 (555) 010-{at:04}" for at in range(12))),
-        "x6": among(*(13_800_138_003 + 7 * np.arange(40))),
-        "x7": among(*(f"DE89 3704 0044 0532 0130 {at:02}" for at in range(12))),
-    }
-    protected = {
-        "GENDERCODE": among(1, 2),
-        "пол": among(1, 2),
-        "nationality": among("a", "b"),
-        "has_disability": among(0, 1),
-        "black": among(0, 1),
-        "White": among(0, 1),
-        "x8": among("Male", "female", "Unknown"),
-    }
-    features = {
-        "grace_days": among(0, 5, 9),
-        "black_list_hits": among(0, 1, 2),
-        "colour": among("black", "white", "red"),
-        "size": among("S", "M", "L", "F"),
-        "band": among("0-9999", "10000-19999", "20000-49999", "50000-99999", "100000-199999"),
-        "x9": rng.integers(150, 250, 1200) * 100,
-        "limit": np.sort(rng.choice(10**6, 1200, replace=False)),
-    }
-    table = loans.assign(**labels, **protected, **features)
-    samples(tmp_path, table)
-    found = set_aside(tmp_path)
-    assert set(found) == {*labels, *protected}
-    assert json.loads((tmp_path / "data/schema.json").read_bytes())["protected"] == list(protected)
-    samples(tmp_path, table, data__categorical=["nationality"], data__numeric=["x2"])
-    assert set(found) - set(set_aside(tmp_path)) == {"nationality", "x2"}
 
 
 def test_a_column_that_is_mostly_one_word_and_otherwise_numbers_is_read(tmp_path):

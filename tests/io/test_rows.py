@@ -143,6 +143,16 @@ def test_a_row_that_could_be_either_is_refused_by_its_number(tmp_path, last):
     assert "41000" not in str(refusal.value) and "North" not in str(refusal.value)
 
 
+@pytest.mark.parametrize("lines", [[*ROWS[:2], "Total Care Ltd,,,,,", *ROWS[2:]], [*ROWS, "Maria del Carmen,,,,,"]])
+def test_a_name_alone_in_its_row_is_never_dropped(tmp_path, lines):
+    with pytest.raises(WoeflowError, match="or a borrower's row"):
+        cells_of(to_score(save_text(tmp_path, HEADER, *lines)))
+
+
+def test_a_first_applicant_with_words_for_numbers_is_no_row_of_units(tmp_path):
+    assert len(cells_of(to_score(save_text(tmp_path, HEADER, "SMITH,,n/k,unknown,,car", *ROWS)))["purpose"]) == 5
+
+
 @either
 def test_a_blank_row_keeps_its_place_only_where_there_is_no_id(tmp_path, kind):
     lines = [HEADER, ",,,,,", *ROWS[:2], ",,,,,", *ROWS[2:]]

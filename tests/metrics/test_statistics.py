@@ -35,6 +35,7 @@ def test_metrics_are_scikit_learns(seed, weighted):
         for name in ("accuracy", "precision", "recall", "f1")
     }
     expected |= {"auc": metrics.roc_auc_score(bad, risk, **by), "ks": np.abs(true_positive - false_positive).max()}
+    expected["gini"] = 2 * expected["auc"] - 1
     assert metrics_of(Ranking.of(risk, Outcome(bad, weights)), 0.43) == pytest.approx(expected, abs=1e-6)
     assert brier(probability(risk), Outcome(bad, weights)) == pytest.approx(
         metrics.brier_score_loss(bad, probability(risk), **by)

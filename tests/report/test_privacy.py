@@ -57,3 +57,27 @@ def test_fewer_points_for_the_elderly_are_a_finding(tmp_path, overrides, found):
     """In these loans, risk rises on both sides of 45."""
     run_in(tmp_path, make_loans(), {"models": CARDS, "bin.overrides": overrides, "merge_features.how": "all"}, "report")
     assert ("12 CFR 1002.6(b)(2)" in (tmp_path / "reports/report.html").read_text()) == found
+
+
+@pytest.mark.parametrize(
+    ("name", "spelt"),
+    [
+        ("DAYS_BIRTH", lambda age: -age * 365 - 20),
+        ("birth_year", lambda age: 2020 - age),
+        (
+            "age_band",
+            lambda age: pd.cut(age, [0, 30, 45, 61, 99], labels=["18-30", "31-45", "46-61", "62+"]).astype(str),
+        ),
+    ],
+)
+def test_age_is_known_in_other_forms(tmp_path, name, spelt):
+    loans = make_loans()
+    loans[name] = spelt(loans.pop("age"))
+    run_in(tmp_path, loans, {"models": {"logistic": {}}, "merge_features.how": "all"}, "report")
+    assert f"points fewer for {name}" in (tmp_path / "reports/report.html").read_text()
+
+
+def test_git_names_no_category_of_a_column_of_what_may_be_peoples_names(tmp_path):
+    loans = make_loans(2000).assign(f1=[f"Given Surname{'abcdefghijklmnopqrstuvwxy'[at % 25]}" for at in range(2000)])
+    run_in(tmp_path, loans, {"models": CARDS, "merge_features.how": "all"})
+    assert not any(b"Surname" in content for content in files_of(tmp_path, *IN_GIT).values())

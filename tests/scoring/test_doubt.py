@@ -139,6 +139,31 @@ def test_a_column_that_came_through_blank_is_refused_unless_it_is_meant(project,
     assert allowed["score"][:3].tolist() == models["scorecard"].score(blank[:3])["score"].tolist()
 
 
+def test_a_column_is_refused_by_how_far_its_blanks_exceed_trainings():
+    loans, rng = make_loans(), np.random.default_rng(0)
+    loans["age"] = loans["age"].mask(rng.random(3000) < 0.5)
+    model = Scorecard("logistic").fit(loans[FEATURES], loans["bad"]).model_
+    for column, share in (("age", 1), ("usage", 0.6)):
+        with pytest.raises(WoeflowError, match=f"'{column}' blank in"):
+            model.score(loans.assign(**{column: loans[column].mask(rng.random(3000) < share)}))
+    assert len(model.score(loans.assign(usage=loans["usage"].mask(rng.random(3000) < 0.2)))) == 3000
+
+
+def test_fractions_are_refused_where_training_had_percentages():
+    loans = make_loans()
+    model = Scorecard("logistic").fit(loans[FEATURES].assign(usage=loans["usage"] * 100), loans["bad"]).model_
+    with pytest.raises(WoeflowError, match="only fractions in 'usage'"):
+        model.score(NEW)
+    assert len(model.score(NEW.assign(usage=0))) == len(model.score(NEW.assign(usage=NEW["usage"] * 100))) == 300
+
+
+def test_trainings_own_slips_make_no_others_believable():
+    loans = make_loans()
+    loans.loc[:1, "income"] = 4e9, 7e9
+    model = Scorecard("logistic").fit(loans[FEATURES], loans["bad"]).model_
+    assert model.score(pd.DataFrame([SAFE | {"income": 999_999_999}]))["flags"][0] == "income: out of range"
+
+
 def test_a_word_that_training_often_holds_has_its_own_bin_in_every_family(tmp_path):
     loans, rng = make_loans(4000), np.random.default_rng(0)
     late = pd.Series(rng.integers(0, 90, 4000).astype(str)).mask(rng.random(4000) < 0.01 + 0.12 * loans["bad"], "90+")
@@ -220,3 +245,9 @@ def test_a_new_category_joins_the_rare_ones(method):
     new, known, usual, broken = (model.score(NEW.assign(purpose=name)) for name in ("yacht", "hobby 3", "car", "#REF!"))
     assert new.equals(known) and (new["score"] < usual["score"] - 30).all()
     assert set(broken["flags"]) == {"purpose: unseen category"}
+
+
+def test_three_digits_after_the_mark_are_thousands_where_training_had_only_whole_numbers():
+    loans = make_loans().round({"income": 0})
+    model = Scorecard("logistic").fit(loans[FEATURES], loans["bad"]).model_
+    assert model.score(NEW.assign(income="19.180")).equals(model.score(NEW.assign(income=19_180)))

@@ -2,10 +2,13 @@
 
 import json
 from decimal import Decimal
+from uuid import UUID
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tests.support import make_loans, run_in, woeflow
@@ -84,3 +87,25 @@ def test_a_respelt_bad_label_is_not_taken_for_a_batch_without_bads(model, tmp_pa
     found = json.loads((tmp_path / "monitor.json").read_text())
     assert (found["status"], found["performance"]) == ("amber", None) and "spelling" in output
     assert found["other_outcomes"] == (LOANS["bad"] == "Charged Off").sum()
+
+
+@pytest.mark.parametrize(("respelt", "status"), [(0, "green"), (0.1, "amber"), (0.5, "red")])
+def test_outcomes_that_training_never_had_are_a_finding_and_its_own_third_ones_are_not(tmp_path, respelt, status):
+    draws = np.random.default_rng(0).random(2000)
+    loans = LOANS.assign(bad=LOANS["bad"].mask(LOANS.index % 5 == 0, "Current"))
+    changes = {"data.bad_label": "Charged Off", "data.good_label": "Fully Paid", "models": {"logistic": {}}}
+    run_in(tmp_path, loans, changes)
+    later = loans.assign(bad=loans["bad"].mask((loans["bad"] == "Charged Off") & (draws < respelt), "WO"))
+    later.to_csv(tmp_path / "later.csv", index=False)
+    _, output = woeflow("monitor", tmp_path / "later.csv", "--model", tmp_path / "models/logistic", "-o", tmp_path)
+    assert json.loads((tmp_path / "monitor.json").read_text())["outcome_status"] == status
+    assert (f"{(later['bad'] == 'WO').sum()} rows have an outcome that training did not" in output) == bool(respelt)
+
+
+def test_uuids_are_kept_as_ids_and_a_list_is_unreadable(model, tmp_path):
+    ids = [UUID(int=7**40 + at) for at in range(30)]
+    table = pa.Table.from_pandas(LOANS[:30].drop(columns="loan_id"))
+    pq.write_table(table.append_column("loan_id", pa.array([each.bytes for each in ids], pa.uuid())), tmp_path / "l.pq")
+    assert score(model, tmp_path / "l.pq")["loan_id"].tolist() == list(map(str, ids))
+    lists = LOANS[:30].assign(age=pd.array([[40]] * 30, pd.ArrowDtype(pa.list_(pa.int64()))))
+    assert load_model(model).score(lists)["flags"].str.contains("age: unreadable value").all()

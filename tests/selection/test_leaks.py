@@ -14,6 +14,7 @@ LEAKS = {
     "recoveries": np.where(BAD & (RNG.random(4000) < 0.6), RNG.uniform(1, 900, 4000).round(2), 0),
     "weight": np.where(BAD, 1, 4.75),
     "stage": np.where(BAD & (RNG.random(4000) < 0.3), "collections", RNG.choice(["a", "b"], 4000)),
+    "fee": np.where(RNG.random(4000) < np.where(BAD, 0.7, 0.008), RNG.uniform(1, 90, 4000).round(2), 0),
     "paid_in": np.where(~BAD & (RNG.random(4000) < 0.7), RNG.integers(1, 60, 4000), np.nan),
 }
 STRONG = {"bureau": RNG.normal(1.42 * BAD).round(3), "bankrupt": (RNG.random(4000) < np.where(BAD, 0.15, 0.002)) * 1}

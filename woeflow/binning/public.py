@@ -10,11 +10,13 @@ from woeflow._utils.messages import Text, joined, say
 from woeflow.binning.bins import Bins
 from woeflow.binning.woe import WoeAndIv, table_rows
 from woeflow.dataset.columns import Column, Ints, Labels, Mask
+from woeflow.dataset.identifiers import may_be_names
 from woeflow.dataset.sample import Sample
 
 FEWEST_BORROWERS = 5
 _MOST_BINS = 110
 _MOST_CATEGORIES_IN_GIT = 30
+_MOST_LIKE_NAMES_IN_GIT = 8
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ def _have_few_borrowers(groups: Ints, rows: Ints, borrowers: Ints | None, most_r
 
 def _group_labels(bins: Bins, private: set[str], *, for_git: bool) -> Iterator[Text]:
     # So many categories may well be names, whatever the column is called.
-    names_none = for_git and sum(map(len, bins.groups)) + len(bins.rare) > _MOST_CATEGORIES_IN_GIT
+    every = [*(name for group in bins.groups for name in group), *bins.rare]
+    are_like_names = len(every) > _MOST_LIKE_NAMES_IN_GIT and may_be_names(every)
+    names_none = for_git and (len(every) > _MOST_CATEGORIES_IN_GIT or are_like_names)
     for number, group in enumerate(bins.groups, 1):
         named = [] if names_none else [name for name in group if name.lower() not in private]
         unnamed = say("group {number} ({count:,} not named)", number=number, count=len(group) - len(named))

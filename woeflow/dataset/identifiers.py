@@ -6,7 +6,16 @@ import numpy as np
 
 from woeflow._utils.messages import code
 from woeflow.dataset.columns import Floats, Labels
-from woeflow.dataset.names import UNNAMED, perhaps_id, says_borrower, says_date, says_id, says_personal, says_quantity
+from woeflow.dataset.names import (
+    UNNAMED,
+    is_word_for_borrower,
+    perhaps_id,
+    says_borrower,
+    says_date,
+    says_id,
+    says_personal,
+    says_quantity,
+)
 
 IDENTIFIER = code("an identifier")
 PERSONAL = code("a name or address")
@@ -16,10 +25,12 @@ RAW_DATE = code("a raw date")
 FEW_VALUES = 20
 
 _FEW_NAMES = 3
+_FEW_KINDS = 8
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w{2,}>?")
 _IBAN = re.compile(r"[A-Z]{2}\d\d( ?[A-Z\d]{4}){2,7}( ?[A-Z\d]{1,3})?")
 _DIGITS_IN_GROUPS = re.compile(r"[A-Za-z]{0,5}[-+(#_ ]{0,2}\d[-\d ()./*]*[\dXx]( ?(x|ext\.?) ?\d+)?")
-_A_BAND = re.compile(r"\(?(0|\d+(00|99|01))(\.\d+)? ?- ?\d+(00|99)(\.\d+)?\)?|\d{4} ?[-/] ?(19|20)\d\d")
+_A_BAND = re.compile(r"\(?(0|\d+(0|99|01|51))(\.\d+)? ?- ?\d+(0|99|49)(\.\d+)?\)?|\d{4} ?[-/] ?(19|20)\d\d")
+_PERSONS_NAME = re.compile(r"[^\W\d_][\w'’.-]*(,? [^\W\d_][\w'’.-]*){1,3}")
 # The years 1998 to 2035, as SAS and Stata count days, and as Excel does.
 _DAY_NUMBERS = ((13_880, 27_760), (35_796, 49_675))
 
@@ -36,6 +47,14 @@ def are_contacts(texts: list[str]) -> bool:
     return found > _FEW_NAMES and found > 0.3 * len(texts[:500])
 
 
+def may_be_names(texts: list[str]) -> bool:
+    """Whether nearly all are two to four words with capitals, as people's names are."""
+    found = sum(
+        bool(_PERSONS_NAME.fullmatch(text)) and text[0].isupper() and text.split()[-1][0].isupper() for text in texts
+    )
+    return found > _FEW_NAMES and found > 0.8 * len(texts)
+
+
 def _named_as_id(name: str, distinct: int, rows: int) -> bool:
     """A branch's id, with few values, is a category; a borrower's never is."""
     least_share = (0 if says_borrower(name) else 0.1) if says_id(name) else 0.9 if perhaps_id(name) else 1
@@ -45,6 +64,8 @@ def _named_as_id(name: str, distinct: int, rows: int) -> bool:
 def why_labels_identify(name: str, labels: Labels) -> str | None:
     rows = labels.counts()[:-1]
     if says_personal(name) and len(labels.names) > _FEW_NAMES:
+        return PERSONAL
+    if is_word_for_borrower(name) and (len(labels.names) > _FEW_KINDS or may_be_names(labels.names)):
         return PERSONAL
     if len(labels.names) > FEW_VALUES and _named_as_id(name, len(labels.names), rows.sum()):
         return IDENTIFIER
@@ -57,13 +78,16 @@ def why_labels_identify(name: str, labels: Labels) -> str | None:
     return FREE_TEXT if others[others >= 10].sum() < 0.2 * others.sum() or words > 6 else None
 
 
-def _are_day_numbers(name: str, values: Floats, distinct: Floats) -> bool:
-    """Amounts hardly ever keep to so narrow a band, and are more often round."""
-    low, high = np.quantile(values, [0.01, 0.99]) if says_date(name) else (distinct[0], distinct[-1])
+def _are_day_numbers(name: str, distinct: Floats) -> bool:
+    """Amounts hardly ever keep to so narrow a band, are more often round, and have two decimals at most."""
     if says_date(name):
+        low, high = np.quantile(distinct, [0.01, 0.99])
         return bool(len(distinct) > _FEW_NAMES and high > 10_000 and high < 60_000 and low > high - 30_000)
-    within = any(first <= low and high <= last for first, last in _DAY_NUMBERS)
-    return within and len(distinct) > 10 and np.mean(distinct % 10 == 0) < 0.4
+    if len(distinct) <= 10 or not any(first <= distinct[0] and distinct[-1] <= last for first, last in _DAY_NUMBERS):
+        return False
+    in_cents = np.allclose(distinct * 100, np.round(distinct * 100), rtol=0, atol=1e-4)
+    has_times = bool((distinct % 1).any())
+    return not (has_times and in_cents) and np.mean(distinct % 10 == 0) < 0.4
 
 
 def look_like_serials(distinct: Floats) -> bool:
@@ -76,10 +100,10 @@ def why_numbers_identify(name: str, values: Floats, distinct: Floats, table_rows
     if len(values) < FEW_VALUES or not np.isfinite(distinct[[0, -1]]).all():
         return None
     may_be_label = not says_quantity(name)
-    are_whole = not (distinct % 1).any()
-    if may_be_label and (are_whole or says_date(name)) and _are_day_numbers(name, values, distinct):
+    filled = distinct[distinct > 0] if len(distinct[distinct <= 0]) == 1 else distinct  # 0 or -1 may stand for none.
+    if may_be_label and len(filled) and _are_day_numbers(name, filled):
         return RAW_DATE
-    if not are_whole:
+    if (distinct % 1).any():
         return None
     span, nearly_unique = distinct[-1] - distinct[0], len(distinct) > 0.9 * len(values)
     if nearly_unique and not says_id(name):
@@ -89,9 +113,10 @@ def why_numbers_identify(name: str, values: Floats, distinct: Floats, table_rows
             return code("a row number")
     if _named_as_id(name, len(distinct), len(values)):
         return IDENTIFIER
-    if may_be_label and len(distinct) > FEW_VALUES and look_like_serials(distinct):
-        if distinct[0] >= 1e9:
+    if may_be_label and len(filled) > FEW_VALUES and look_like_serials(filled):
+        # Amounts of one length, even in a small currency, are round, or thin out towards the top.
+        if filled[0] >= 1e9 or (filled[0] >= 1e7 and np.median(filled) > filled[0] + 0.35 * np.ptp(filled)):
             return CONTACT
-        if distinct[0] >= 1e5 and span < distinct[0] / 5:
+        if filled[0] >= 1e5 and np.ptp(filled) < filled[0] / 5:
             return IDENTIFIER
     return None

@@ -57,6 +57,8 @@ class Target:
     name: str
     bad: tuple[str, ...]
     good: tuple[str, ...]
+    others: tuple[str, ...] = ()
+    """The outcomes that training left out, such as that of a loan which is still running."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from woeflow.dataset.schema import Range
 
 _ROWS_FOR_TAILS = 2_000
 _FARTHEST = 1e100
+_MOST_STRAYS, _FEWEST_FOR_STRAYS = 3, 1_000
 
 
 def _lowest_believable(lowest: float, percentile: float, median: float, span: float) -> float:
@@ -22,6 +23,16 @@ def _lowest_believable(lowest: float, percentile: float, median: float, span: fl
     return round(floor(limit * 10.0**places) / 10.0**places, places) if abs(places) < 100 else limit
 
 
+def _without_strays(values: Floats) -> Floats:
+    """Training's own few slips, a hundred times beyond all else, must not make others like them believable."""
+    if len(values) < _FEWEST_FOR_STRAYS:
+        return values
+    sizes = np.abs(values)
+    top = np.sort(np.partition(sizes, -_MOST_STRAYS - 1)[-_MOST_STRAYS - 1 :])
+    leaps = np.flatnonzero((top[1:] > 100 * top[:-1]) & (top[:-1] > 0))
+    return values[sizes <= top[leaps[0]]] if len(leaps) else values
+
+
 def usual_range(values: Floats) -> Range | None:
     """From a feature's training values, less its blanks and special values."""
     if not len(values):
@@ -30,6 +41,7 @@ def usual_range(values: Floats) -> Range | None:
     if any(has_infinite):
         inner = usual_range(values[np.abs(values) <= _FARTHEST]) or (None, None)
         return None if has_infinite[0] else inner[0], None if has_infinite[1] else inner[1]
+    values = _without_strays(values)
     lowest, highest = float(values.min()), float(values.max())
     if (lowest, highest) == (0, 1) and not (values % 1).any():
         return 0.0, 1.0

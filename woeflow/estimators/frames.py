@@ -69,7 +69,9 @@ def cells_of(values: Values, mark: DecimalMark = ".") -> AnyCells:
         cells = values.__arrow_array__()
         if pa.types.is_decimal(cells.type):
             return cells
-        return Labels.of_cells(cells.to_pylist()) if len(cells) <= _FEW_ROWS else Labels.from_arrow(cells)
+        has_no_dictionary = pa.types.is_nested(cells.type) or isinstance(cells.type, pa.BaseExtensionType)
+        one_by_one = has_no_dictionary or len(cells) <= _FEW_ROWS
+        return Labels.of_cells(cells.to_pylist()) if one_by_one else Labels.from_arrow(cells)
     if holds_numbers(values):
         numbers = np.where(pd.isna(values), np.nan, np.asarray(values)).astype(np.float64)
         if not (np.abs(numbers) > 2**53).any():  # Longer codes would lose their last digits.

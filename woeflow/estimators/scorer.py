@@ -1,6 +1,5 @@
 """A fitted model from Python: scoring a DataFrame, saving and exporting."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
@@ -18,7 +17,7 @@ from woeflow.export.rules import card_of
 from woeflow.models.additive import Card
 from woeflow.models.folder.storage import model_id, read_model, save_model
 from woeflow.models.model import Model
-from woeflow.scoring.blank_columns import blanks_in, refuse_blank_columns
+from woeflow.scoring.column_faults import ColumnCounts, column_counts, refuse_faulty_columns
 from woeflow.scoring.scores import id_heading, score_typed
 
 _ROWS_PER_TASK = 32_768
@@ -103,7 +102,7 @@ class Scorer:
     def score(self, frame: pd.DataFrame, allow_blank: Sequence[str] = ()) -> pd.DataFrame:
         """A row for each row of `frame`, with its index: the id, pd, score, decision, four reasons and flags.
 
-        A column that is blank in nearly every row, unlike in training, is refused unless it is in `allow_blank`.
+        A column that is blank far more often than in training is refused unless it is in `allow_blank`.
 
         >>> import pandas as pd
         >>> from woeflow import Scorecard, example_loans
@@ -115,7 +114,7 @@ class Scorer:
             raise WoeflowError("score takes a pandas DataFrame. For one applicant, pass pandas.DataFrame([applicant]).")
         values, id_name, whole = self._values(frame), self.model.origin.id, len(frame) <= _ROWS_PER_TASK
 
-        def score_rows(start: int) -> tuple[pd.DataFrame, Counter[str]]:
+        def score_rows(start: int) -> tuple[pd.DataFrame, ColumnCounts]:
             rows = slice(start, start + _ROWS_PER_TASK)
             cells = values if whole else {name: each[rows] for name, each in values.items()}
             scores = score_typed(self.model, typed := self._typed(cells))
@@ -124,11 +123,11 @@ class Scorer:
                 name: text_array(each) if isinstance(each, Labels) else each for name, each in scores.columns.items()
             }
             scored = pd.DataFrame(ids | results, frame.index if whole else frame.index[rows], copy=False)
-            return scored, Counter(blanks_in(self.model, typed) if len(frame) > 1 else {})
+            return scored, column_counts(self.model, typed) if len(frame) > 1 else ColumnCounts()
 
-        parts, blanks = zip(*on_all_cores(score_rows, range(0, max(len(frame), 1), _ROWS_PER_TASK)), strict=True)
+        parts, counts = zip(*on_all_cores(score_rows, range(0, max(len(frame), 1), _ROWS_PER_TASK)), strict=True)
         allowed = [allow_blank] if isinstance(allow_blank, str) else allow_blank
-        refuse_blank_columns(self.model, sum(blanks, Counter()), len(frame), "The table", allowed, "allow_blank")
+        refuse_faulty_columns(self.model, sum(counts, ColumnCounts()), len(frame), "The table", allowed, "allow_blank")
         return parts[0] if len(parts) == 1 else pd.concat(parts)
 
     def card(self) -> pd.DataFrame:

@@ -52,6 +52,12 @@ def has_words(cells: Iterable[str]) -> bool:
     return any(not (cell.strip() in BLANKS or is_figure(cell) or _FORMULA_ERROR.fullmatch(cell)) for cell in cells)
 
 
+def _may_be_a_name(label: str) -> bool:
+    """Such as `Total Care Ltd` or `Maria del Carmen`."""
+    words = label.split()
+    return 2 < len(words) <= 5 and all(word.isalpha() for word in words) and words[0].istitle() and words[-1].istitle()
+
+
 class LabelledRows:
     """Judges those rows of a table whose first cell may be a label. `place` says where a row is in the file."""
 
@@ -87,6 +93,8 @@ class LabelledRows:
 
     def _is_total(self, at: int, column: str, rest: dict[str, str], closing: bool) -> bool:
         known, worded = self._known, has_words(rest.values())
+        if known.scoring and not rest and _may_be_a_name(self._columns[column][at].as_py()):
+            raise self._doubt(at, "a totals row")
         if known.outcome and not self._recurs(known.outcome, rest.get(known.outcome)):
             return not worded or self._is_margin(column, at)
         sums = [self._is_sum(name, at) for name, cell in rest.items() if is_figure(cell)] if closing else []
@@ -124,7 +132,7 @@ class LabelledRows:
         known = self._known
         if len(rest) > 1 or known.id in rest or known.outcome in (column, *rest):
             return False
-        if known.outcome or self._is_margin(column, at):
+        if known.outcome or (self._is_margin(column, at) and (says_note(label) or not _may_be_a_name(label))):
             return True
         if says_note(label) and not rest and column not in known.features:
             return True

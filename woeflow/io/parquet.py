@@ -47,6 +47,8 @@ def _cell_text(cell: bytes | None) -> str | None:
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """All kinds of text as one type."""
+    if isinstance(column.type, pa.BaseExtensionType):  # Such as UUIDs.
+        return pa.chunked_array([[None if cell is None else str(cell) for cell in column.to_pylist()]], pa.string())
     kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
     if any(test(kind) for test in _BYTES):
         try:

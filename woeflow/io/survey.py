@@ -13,6 +13,7 @@ from woeflow._utils.messages import Message, code, listed, say
 from woeflow._utils.messages import joined as sentences
 from woeflow.dataset.cells import Cells, read_labels
 from woeflow.dataset.columns import Ints, Mask
+from woeflow.dataset.copies import first_rows
 from woeflow.dataset.dates import read_dates
 from woeflow.dataset.folds import fold_draws
 from woeflow.dataset.identifiers import IDENTIFIER, RAW_DATE
@@ -20,7 +21,7 @@ from woeflow.dataset.inference import ALWAYS_BLANK, CONSTANT, ColumnType, infer_
 from woeflow.dataset.names import says_id
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.protected import PROTECTED
-from woeflow.dataset.relatives import Relatives, find_relatives, first_rows
+from woeflow.dataset.relatives import Relatives, find_relatives
 from woeflow.dataset.schema import Origin, SampleSize, Schema, TableFacts
 from woeflow.dataset.scope import IS_PROTECTED, Derived, Scope
 from woeflow.dataset.typed import inputs_among

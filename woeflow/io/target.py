@@ -51,7 +51,9 @@ def choose_target(name: str, labels: Labels, data: DataSettings) -> Target:
             "that mean default. Rows with any other outcome are left out."
         )
     spelling = dict(zip(keys, labels.names, strict=True))
-    return Target(name, tuple(spelling[key] for key in bad), tuple(spelling[key] for key in good))
+    others = [key for key, rows in zip(keys, labels.counts(), strict=False) if rows >= _FEWEST_TO_NAME]
+    others = [key for key in others if key not in bad and key not in good]
+    return Target(name, *(tuple(spelling[key] for key in own) for own in (bad, good, others)))
 
 
 def check_minority(target: Target, labels: Labels, training_bad: Mask, data: DataSettings) -> None:

@@ -45,7 +45,10 @@ def _is_units(header: Row, row: Row, below: Below, columns: Sequence[str], known
     if 2 * len(units) >= max(len(words), 1):
         return True
     # An applicant's cells can all be unreadable, so in scoring other words count only beside a word for an id.
-    return len(set(words.values())) > 1 and (not known.scoring or known.id in own)
+    has_category = any(
+        name in known.features and at not in numeric and below.fits(at, cell) for name, (at, cell) in own.items()
+    )
+    return len(set(words.values())) > 1 and not has_category and (not known.scoring or known.id in own)
 
 
 def refuse_units(file: str, rows: Sequence[Row], header: Header, columns: Sequence[str], known: Known) -> None:

@@ -89,7 +89,14 @@ def findings_of(found: Monitoring) -> list[Finding]:
         "Performance was not tested: the batch lacks goods or bads, and has outcomes that training did not. "
         "Check their spelling."
     )
-    findings += attention(found.outcome_status, joined([untested, outcome_note(found)]))
+    left_out = say(
+        "{count:,} rows have an outcome that training did not, and are left out. If any are bads, the figures flatter "
+        "the model: spell them as training did.",
+        count=found.new_outcomes,
+    )
+    findings += attention(
+        found.outcome_status, joined([left_out if found.performance else untested, outcome_note(found)])
+    )
     if done := found.performance:
         fallen = say("AUC has fallen from {then:.3f} to {now:.3f}.", then=done.development_auc, now=done.auc or 0)
         if done.auc is not None and done.auc < 0.5:

@@ -19,7 +19,7 @@ from woeflow.io.writers import writer_for
 from woeflow.models.folder.storage import MANIFEST
 from woeflow.models.model import Model
 from woeflow.scoring.batches import over_batches
-from woeflow.scoring.blank_columns import blanks_in, refuse_blank_columns
+from woeflow.scoring.column_faults import ColumnCounts, column_counts, refuse_faulty_columns
 from woeflow.scoring.flags import Flag
 from woeflow.scoring.scores import Scores, id_heading, score_typed
 
@@ -35,7 +35,7 @@ def refuse_overwriting(source: Path, output: Path) -> None:
         raise WoeflowError(f"{output} is a folder. Name a file for the output.")
 
 
-def _score(model: Model, table: pa.Table, typed: Typed) -> tuple[pa.Table, Scores, dict[str, int]]:
+def _score(model: Model, table: pa.Table, typed: Typed) -> tuple[pa.Table, Scores, ColumnCounts]:
     scores = score_typed(model, typed)
     arrays = {
         name: pa.DictionaryArray.from_arrays(pa.array(column.codes, pa.int32()), column.names)
@@ -47,7 +47,7 @@ def _score(model: Model, table: pa.Table, typed: Typed) -> tuple[pa.Table, Score
         ids = table[model.origin.id]
         as_given = is_text(ids) or pa.types.is_integer(ids.type)
         arrays = {id_heading(str(model.origin.id), scores): ids if as_given else as_text(ids)} | arrays
-    return pa.table(arrays), replace(scores, columns={}), blanks_in(model, typed)
+    return pa.table(arrays), replace(scores, columns={}), column_counts(model, typed)
 
 
 def score_file(
@@ -57,19 +57,19 @@ def score_file(
     write = writer_for(output)
     refuse_overwriting(source, output)
     applicants = Applicants(source, settings, list(model.needed.values()), model.origin)
-    flagged, decided, blanks = Counter[Flag](), Counter[str](), Counter[str]()
+    flagged, decided, counts = Counter[Flag](), Counter[str](), ColumnCounts()
 
     def tables() -> Iterator[pa.Table]:
-        for table, scores, own_blanks in over_batches(partial(_score, model), applicants, "Scoring"):
+        for table, scores, own_counts in over_batches(partial(_score, model), applicants, "Scoring"):
             flagged.update(scores.flagged)
             decided.update(scores.decided)
-            blanks.update(own_blanks)
+            counts.update(own_counts)
             yield table
 
     scored = tables()
     with replacing(output) as scratch:
         write(next(scored), scored, scratch)
-        refuse_blank_columns(model, blanks, decided.total(), str(source), allow_blank, "--allow-blank")
+        refuse_faulty_columns(model, counts, decided.total(), str(source), allow_blank, "--allow-blank")
     lines = [
         f"Scored {decided.total():,} rows with {model.name} into {output}; {decided['decline']:,} declined, with the "
         f"cutoff at a score of {model.cutoff_score:g} (a PD of {model.cutoff:.2%})"

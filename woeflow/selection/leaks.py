@@ -19,6 +19,8 @@ LEAST_IV_OF_A_LEAK = 0.2
 _STEPS = 20
 _FEWEST_ROWS_PER_VALUE = 10
 _FEWEST_BADS = 50
+_LEAK_RATIO = 50
+"""Values of half the bads, and so many times rarer among goods, have an IV of over 2.2 by themselves."""
 _FEWEST_BADS_EXPECTED = 75
 
 
@@ -58,7 +60,12 @@ def _only_one_class(good: Floats, bad: Floats) -> Message | None:
     is_beyond_doubt = (
         caught >= _FEWEST_BADS and wronged <= 0.01 * caught and (wronged + 1) / goods < caught / bads / 100
     )
-    if (is_beyond_doubt and caught >= bads / 5) or (not wronged and caught >= bads / 2):
+    is_leak = (is_beyond_doubt and caught >= bads / 5) or (not wronged and caught >= bads / 2)
+    if not is_leak:  # A few goods were in collections too, and then paid.
+        mostly_bad = is_large & (bad / bads >= _LEAK_RATIO / 5 * good / goods)
+        caught, wronged = bad[mostly_bad].sum(), good[mostly_bad].sum()
+        is_leak = caught >= max(_FEWEST_BADS, bads / 2) and caught / bads >= _LEAK_RATIO * (wronged + 1) / goods
+    if is_leak:
         return say("likely leak: {share:.0%} of the bads have values that hardly any good has", share=caught / bads)
     # Among many small groups, some have no bad by chance.
     share = good[just_good & (good / goods * bads >= _FEWEST_ROWS_PER_VALUE)].sum() / goods

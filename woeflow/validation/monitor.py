@@ -1,7 +1,7 @@
 """Comparing a new batch with the development sample, from the model alone."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 from math import exp, sqrt
 from operator import add
@@ -34,6 +34,7 @@ from woeflow.validation.performance import Performance, performance_of
 
 _FEWEST_ROWS_TO_NAME = 20
 _UNKNOWN_SHARE = (0.05, 0.2)
+_NEW_OUTCOMES_PER_BAD = (0.05, 0.25)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +76,8 @@ class Monitoring:
     """How outcomes were read."""
     other_outcomes: int
     """Rows whose outcome is neither a bad nor a good of training."""
+    new_outcomes: int
+    """Those of them whose outcome training did not have at all."""
     outcome_status: Light
 
 
@@ -104,12 +107,11 @@ def _count(model: Model, table: pa.Table, typed: Typed) -> _Counts:
     )
     loans = as_counts(str(origin.weight), weights) if origin.weight_kind == "count" else np.ones(len(table), int)
     has_target = origin.target.name in table.column_names
-    meaning = (
-        outcomes.classify(origin.target, read_labels(table[origin.target.name]))
-        if has_target
-        else np.full(len(table), outcomes.BLANK, np.int8)
-    )
+    labels = read_labels(table[origin.target.name]) if has_target else Labels(np.full(len(table), -1), [])
+    meaning = outcomes.classify(origin.target, labels)
     slots, sums, flags = {}, Counter[tuple[str, ...]](), flags_of(model, typed)
+    known_to_training = replace(origin.target, good=origin.target.good + origin.target.others)
+    sums["new outcomes",] = int(loans @ (outcomes.classify(known_to_training, labels) == outcomes.OTHER))
     declined = decide(model, standing(model, typed, probability(log_odds), {})) == DECLINE
     sums["declined",] = float(weights @ declined)  # type: ignore[assignment]
     for name, bins in model.bins.items():
@@ -188,7 +190,10 @@ def _compared(model: Model, file: str, counts: _Counts, limits: Limits, *, as_sa
     other_outcomes = int((meaning == outcomes.OTHER).sum())
     # With one class missing, the unknown outcomes may well be that class under another name.
     untestable = other_outcomes > 0 and not (batch.bad.any() and (meaning == outcomes.GOOD).any())
-    outcome_status: Light = "amber" if untestable else "green"
+    # Were the outcomes that training never had all bad, they would raise the bad rate by this share.
+    new_outcomes = counts.sums["new outcomes",]
+    at_stake = step(new_outcomes / max(int(batch.bad.sum()), 1), _NEW_OUTCOMES_PER_BAD)
+    outcome_status: Light = "amber" if untestable else at_stake
     baseline, bands, to_population = model.baseline, _band_names(model), model.training.population_shift
     # Scores are compared at the batch's share of bads, and outcomes at the population's, which the PDs are for.
     development_shift, batch_shift = (0.0, to_population) if as_sampled else (to_population, 0.0)
@@ -227,6 +232,7 @@ def _compared(model: Model, file: str, counts: _Counts, limits: Limits, *, as_sa
         performance=performance,
         target=model.origin.target,
         other_outcomes=other_outcomes,
+        new_outcomes=new_outcomes,
         outcome_status=outcome_status,
     )
 

@@ -35,7 +35,8 @@ def _from_1(model: Json) -> Json:
     """It kept neither training's ranges nor its blanks by row, so those flags are never raised."""
     unknown = dict.fromkeys(("usual", "date_layout", "formula", "blank_share"))
     model = model | {
-        "origin": model["origin"] | {"separator": None, "weight_kind": "sampling"},
+        "origin": model["origin"]
+        | {"target": model["origin"]["target"] | {"others": []}, "separator": None, "weight_kind": "sampling"},
         "features": [each | {"words": [], "whole": False} | unknown for each in model["features"]],
         "sources": [],
         "bin_wording": [],

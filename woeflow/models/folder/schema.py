@@ -53,6 +53,7 @@ class TargetRecord(Record):
     name: str
     bad: Texts
     good: Texts
+    others: Texts
 
 
 class OriginRecord(Record):
