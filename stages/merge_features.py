@@ -3,6 +3,7 @@
 from woeflow._utils.errors import listing
 from woeflow._utils.files import load, save, write_csv
 from woeflow.binning.table import Binning
+from woeflow.dataset.columns import match_column
 from woeflow.dataset.schema import Schema
 from woeflow.io.samples import ParquetSample
 from woeflow.pipeline import paths
@@ -15,6 +16,26 @@ from woeflow.selection.verdict import FEATURE_COLUMNS, Decision, Verdicts
 from woeflow.training.inputs import inputs_by_model
 
 
+def _barred(decisions: list[Decision], settings: MergeSettings, schema: Schema) -> dict[str, str]:
+    """Why no card may name each of these columns, and the remedy."""
+    excluded = {match_column(name, schema.columns) for name in settings.exclude}
+    barred = {}
+    for each in decisions:
+        if each.feature in schema.set_aside:
+            barred[each.feature] = (
+                f"was set aside ({schema.set_aside[each.feature]}). Take it out or, if it is a feature, list it in "
+                "data.numeric or data.categorical and in no other role"
+            )
+        elif each.feature in excluded:
+            barred[each.feature] = "is in merge_features.exclude. Keep it in one of the two"
+        elif each.likely_leak and not each.selected:
+            barred[each.feature] = (
+                f"is left out ({each.reasons[0]}). Take it out or, if it is known when the applicant applies, add it "
+                "to merge_features.include"
+            )
+    return barred
+
+
 def main() -> None:
     params = load_params()
     settings = params.section("merge_features", MergeSettings)
@@ -23,7 +44,8 @@ def main() -> None:
     by_name = decide(train, binning, by_iv, by_forest, settings, schema.set_aside)
     decisions = [by_name[name] for name in schema.columns]
     selected = [decision.feature for decision in decisions if decision.selected]
-    save_inputs(inputs_by_model(params.models, selected, schema, binning, train), params.models)
+    barred = _barred(decisions, settings, schema)
+    save_inputs(inputs_by_model(params.models, selected, barred, schema, binning, train), params.models)
     save(paths.SELECTED, selected, list[str])
     save(paths.DECISIONS, decisions, list[Decision])
     write_csv(paths.REPORTS / "features.csv", FEATURE_COLUMNS, [decision.row() for decision in decisions])

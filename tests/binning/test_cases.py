@@ -149,7 +149,7 @@ def test_manual_bins_are_applied_as_written():
     with pytest.raises(WoeflowError, match="out of order"):
         WoeEncoder(overrides=[{"feature": "x", "cuts": [2, 1]}]).fit(X, y)
     encoder = WoeEncoder(overrides=[{"feature": "x", "groups": [[2, 1]]}]).fit(X.astype(str), y)
-    assert by_bin(encoder, "count") == {"2, 1": 200, "other (1 rare)": 100}
+    assert by_bin(encoder, "count") == {"2, 1": 200, "all other values": 100}
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -52,7 +52,9 @@ def test_pds_are_calibrated_on_fresh_loans_and_scores_follow_the_scaling(project
 def test_flipping_every_test_label_changes_nothing_that_is_learned(project, loans, roles, tmp_path):
     run_in(tmp_path, loans.assign(bad=loans["bad"].where(loans["sample"] == "train", 1 - loans["bad"])), roles)
     learned = ("models/**/*", "reports/*.csv", "reports/champion.json")
-    assert files_of(tmp_path, *learned) == files_of(project, *learned)
+    before = files_of(project, *learned)
+    del before["reports/benchmark.csv"]  # The report stage measures it on the test rows.
+    assert files_of(tmp_path, *learned) == before
     assert metrics_of(tmp_path, "blend")["test"]["auc"] == pytest.approx(
         1 - metrics_of(project, "blend")["test"]["auc"], abs=2e-6
     )

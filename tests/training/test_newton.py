@@ -9,9 +9,9 @@ from scipy import optimize
 from sklearn.linear_model import LogisticRegression
 
 from woeflow.dataset.outcome import Outcome
-from woeflow.training.calibration import platt
+from woeflow.training.calibration import platt_slope
 from woeflow.training.joint.design import SlotDesign
-from woeflow.training.newton import bounded_minimum, dense_logistic
+from woeflow.training.newton import bounded_minimum, dense_logistic, level_shift
 
 
 def test_calibration_is_a_logistic_regression():
@@ -19,7 +19,8 @@ def test_calibration_is_a_logistic_regression():
     risk = rng.normal(size=20_000)
     bad = rng.logistic(size=20_000) < risk
     raw = 2.5 * risk + 3
-    assert platt(raw, Outcome(bad)) == pytest.approx(
+    slope = platt_slope(raw, Outcome(bad))
+    assert (slope, level_shift(slope * raw, Outcome(bad), bad.mean())) == pytest.approx(
         sm.Logit(bad, sm.add_constant(raw)).fit(disp=0).params[::-1], abs=1e-3
     )
 

@@ -16,6 +16,8 @@ Method = Literal["optimal", "quantile", "width", "distinct", "chimerge", "tree"]
 Trend = Literal["monotone", "ascending", "descending", "peak", "valley", "auto", "none"]
 PureBins = Literal["smooth", "zero"]
 Unseen = Literal["average", "riskiest"]
+RISKIEST = "riskiest"
+"""As the value to merge with: the riskiest ordinary bin, unless a category has this name."""
 
 
 class BinLimits(Settings):
@@ -111,16 +113,26 @@ class FeatureSettings(BinLimits):
         return self.cuts is not None or self.groups is not None
 
 
-class BinSettings(BinLimits):
-    overrides: Many[FeatureSettings] = ()
+class Override(FeatureSettings):
+    note: str | None = None
+    """For the report. It is no part of a feature's settings, so that editing it retrains nothing."""
 
-    def by_feature(self, features: Sequence[Feature]) -> dict[str, FeatureSettings]:
+
+class BinSettings(BinLimits):
+    overrides: Many[Override] = ()
+
+    def overridden(self, features: Sequence[Feature]) -> dict[str, dict[str, Any]]:
+        """What the overrides set, for each feature of which they set anything."""
         own: dict[str, dict[str, Any]] = {}
         for override in self.overrides:
             name = find_column(override.feature, (each.name for each in features), "An override", "one of the features")
             if name in own:
                 raise WoeflowError(f"There are two overrides for '{name}'. Put its settings in one.")
-            own[name] = {field: getattr(override, field) for field in override.model_fields_set}
+            own[name] = {field: getattr(override, field) for field in override.model_fields_set - {"feature", "note"}}
+        return {name: keys for name, keys in own.items() if keys}
+
+    def by_feature(self, features: Sequence[Feature]) -> dict[str, FeatureSettings]:
+        own = self.overridden(features)
         shared = FeatureSettings(feature="", **self.model_dump(exclude={"overrides"}))
         return {
             each.name: shared.model_copy(

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from woeflow._utils.settings import Value
 from woeflow.binning.bins import Bins
-from woeflow.binning.settings import BinLimits, FeatureSettings, PureBins
+from woeflow.binning.settings import RISKIEST, BinLimits, FeatureSettings, PureBins
+from woeflow.dataset.columns import key_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +19,10 @@ class Binning:
     """The keys that the user set for each feature that has an override."""
     shared: BinLimits
     """The settings before any override."""
+
+    def means_riskiest(self, name: str, value: Value) -> bool:
+        """Whether merging with `value` is merging with the feature's riskiest bin."""
+        return key_of(value) == RISKIEST and RISKIEST not in self.bins[name].vocabulary.by_key
 
     def of(self, names: Sequence[str]) -> "Binning":
         """The part that is about these features."""

@@ -36,6 +36,7 @@ from woeflow.training.fit import FitSettings, fit_model, no_points
 from woeflow.training.inputs import ModelInputs
 from woeflow.training.policy import with_policy
 from woeflow.training.settings import TrainSettings
+from woeflow.training.steering.settings import CardSettings
 from woeflow.validation.too_good import suspects_of, too_good
 
 _DOUBTFUL_SHARE = 0.2
@@ -43,12 +44,16 @@ _FEWEST_ROWS_FOR_LEAKS = 500
 _FAMILIES = {"joint": "scorecard", "logistic": "logistic"}
 # For each method, the arguments that are keys of its entry in `models`, and those that are keys of `bin`.
 _OPTIONS = {
-    "joint": ("max_features", "max_bins", "min_share", "shape"),
-    "logistic": ("max_features", "stepwise", "p_value", "C"),
+    "joint": ("features", "points", "max_features", "max_bins", "min_share", "shape"),
+    "logistic": ("features", "points", "max_features", "stepwise", "p_value", "C"),
 }
 _BINNING = {"joint": (), "logistic": ("bin_method", "max_bins", "min_share", "trend", "min_bads", "max_p_value")}
 _ALWAYS_BINNING = ("min_count", "rare_share", "unseen", "overrides")
 _TRAINING = ("cutoff", "folds", "validation_rows", "max_rows", "population_bad_rate", "reasons")
+_SECTIONS = (
+    r"\b(data|train)\.(?=numeric|categorical|decimal|reasons|folds)| \(--decimal\)"
+    r"|\bmodels\.\w+\.(?=features|points)|\bbin\.(?=overrides)"
+)
 
 
 class _Arguments(Shared):
@@ -69,15 +74,22 @@ def _likely_leaks(sample: Sample, binning: Binning, included: Sequence[str]) -> 
     return {name: str(why) for name, why in leaks.items()} if len(leaks) < len(binning.bins) else {}
 
 
+def _barred(set_aside: Mapping[str, str], leaks: Mapping[str, str]) -> dict[str, str]:
+    """Why `features` and `points` may not name each of these columns, and the remedy."""
+    return {
+        name: f"was set aside ({why}). Take it out, or list it in {lists}"
+        for reasons, lists in ((set_aside, "numeric or categorical"), (leaks, "include"))
+        for name, why in reasons.items()
+    }
+
+
 @contextmanager
 def _in_terms_of_arguments() -> Iterator[None]:
     """The library names a setting as in params.yaml, with its section."""
     try:
         yield
     except WoeflowError as error:
-        raise type(error)(
-            re.sub(r"\b(data|train)\.(?=numeric|categorical|decimal|reasons)| \(--decimal\)", "", str(error))
-        ) from None
+        raise type(error)(re.sub(_SECTIONS, "", str(error))) from None
 
 
 class Scorecard(ClassifierMixin, BaseEstimator):
@@ -89,6 +101,10 @@ class Scorecard(ClassifierMixin, BaseEstimator):
     ----------
     method
         `joint` fits all points at once, with cuts of its own. `logistic` is the regression on WOE.
+    features
+        The card takes exactly these columns and keeps them all, or says why it cannot.
+    points
+        Points set by hand, such as `[{"feature": "dti", "value": None, "points": 0}]`. The rest is fitted around them.
     max_features
         Beyond this many, it takes those that add most to the others. By default 50, or all for `logistic`.
     max_bins, min_share
@@ -140,6 +156,8 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         self,
         method: Literal["joint", "logistic"] = "joint",
         *,
+        features: Sequence[str] | None = None,
+        points: Sequence[Mapping[str, Any]] | None = None,
         max_features: int | None = None,
         max_bins: int | None = None,
         min_share: float | None = None,
@@ -174,6 +192,8 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         seed: int = 2019,
     ) -> None:
         self.method = method
+        self.features = features
+        self.points = points
         self.max_features = max_features
         self.max_bins = max_bins
         self.min_share = min_share
@@ -250,8 +270,11 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         sample = MemorySample(table.columns.__getitem__, outcome, own.seed, table.borrowers)
         binning = bin_sample(sample, features, bin_settings, own.pure_bins)
         leaks = _likely_leaks(sample, binning, [find_column(name, values, "include") for name in own.include])
-        features = tuple(feature for feature in features if feature.name not in leaks)
-        binning = binning.of([feature.name for feature in features])
+        sound = [feature.name for feature in features if feature.name not in leaks]
+        names = CardSettings.parse(settings.options).taken(
+            f"models.{settings.name}", sound, sound, _barred(table.set_aside, leaks)
+        )
+        features, binning = tuple(feature for feature in features if feature.name in names), binning.of(names)
         model, predictions = fit_model(sample, ModelInputs(Origin(classes.target), features, binning), settings)
 
         self.model_ = Scorer(with_policy(model, settings.train, sample, predictions, list(values)))

@@ -1,6 +1,6 @@
 """Models that add up one value per feature: the points card, and its unrounded form."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -42,6 +42,26 @@ class Term:
         """Rounded, so that equal shortfalls tie exactly."""
         return (self.by_slot - self.average).round(9)
 
+    @property
+    def varies(self) -> bool:
+        """Whether the bins that training knows differ at all."""
+        return bool(np.ptp(self.by_slot[~self.bins.untrusted]) > 0)
+
+    def in_points(self, scaling: Scaling, by_hand: Mapping[int, int]) -> "Term":
+        """From log-odds. What training never saw earns less than the best bin, unless its slot is set `by_hand`."""
+        points, untrusted = np.round(-scaling.factor * self.by_slot) + 0.0, self.bins.untrusted
+        if np.ptp(known := points[~untrusted]) > 0:
+            points[untrusted] = np.minimum(points[untrusted], known.max() - 1)
+        points[list(by_hand)] = list(by_hand.values())
+        return Term(self.bins, tuple(points.tolist()))
+
+    @cached_property
+    def shown(self) -> list[int]:
+        """The slots that a card lists: its bins, any without rows that has points of its own, and the unseen."""
+        bins = self.bins
+        own = (slot for slot in bins.routes if self.values[slot] != self.values[bins.unseen_slot])
+        return [*sorted({*bins.shown, *own}), bins.unseen_slot]
+
     def effects(self, per_unit: float) -> Floats:
         """Each slot against the average, in log-odds."""
         return self._from_average * per_unit
@@ -51,7 +71,7 @@ class Term:
         bins, labels = (public.bins, public.labels) if public else (self.bins, self.bins.labels)
         if labels is None:
             return
-        for slot in [*self.bins.shown, bins.unseen_slot]:
+        for slot in self.shown:
             count = float(bins.counts[slot])
             share = count / float(bins.counts.sum()) if count or not self.bins.counts[slot] else None
             yield labels[slot], share, bins.bad[slot] / count if count else None, int(self.values[slot])
@@ -95,14 +115,8 @@ class Card:
     scaling: Scaling
 
     @classmethod
-    def rounded(cls, model: Additive, scaling: Scaling) -> Self:
-        terms = []
-        for term in model.terms:
-            points, untrusted = np.round(-scaling.factor * term.by_slot) + 0.0, term.bins.untrusted
-            known = points[~untrusted]
-            if np.ptp(known) > 0:  # A feature whose bins all earn the same is left off the card.
-                points[untrusted] = np.minimum(points[untrusted], known.max() - 1)
-                terms.append(Term(term.bins, tuple(points.tolist())))
+    def standing_for(cls, model: Additive, terms: Sequence[Term], scaling: Scaling) -> Self:
+        """With these terms in whole points, and the base that gives the average applicant the model's score."""
         terms = terms or [Term.flat(model.terms[0].bins)]  # Scoring needs a column to count the rows by.
         average_score = scaling.offset - scaling.factor * (model.intercept + sum(term.average for term in model.terms))
         return cls(round(average_score - sum(term.average for term in terms)), tuple(terms), scaling)

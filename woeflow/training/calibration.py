@@ -10,23 +10,11 @@ from woeflow.models.blend import Blend
 from woeflow.models.predictor import Predictor
 from woeflow.models.scaling import logit, probability
 from woeflow.models.trees import Trees
-from woeflow.training.newton import dense_logistic
+from woeflow.training.newton import Offset, dense_logistic, level_shift
 
 _SCORE_BANDS = 10
 _WIDER_BY_HEART = 1.05  # Up to this ratio of spreads, the PSI between them is under 0.005.
 _FLATTEST_SLOPE = 0.05
-
-
-def level_shift(log_odds: Floats, outcome: Outcome, bad_rate: float) -> float:
-    """What to add to the log-odds for the mean PD to be `bad_rate`."""
-    shift = 0.0
-    for _ in range(100):
-        chance = probability(log_odds + shift)
-        gap = bad_rate - np.average(chance, weights=outcome.weights)
-        shift += float(np.clip(gap / np.average(chance * (1 - chance) + 1e-12, weights=outcome.weights), -1, 1))
-        if abs(gap) < 1e-12:
-            break
-    return round(shift, 8)
 
 
 def population_shift(sample_rate: float, population_rate: float | None) -> float:
@@ -34,12 +22,11 @@ def population_shift(sample_rate: float, population_rate: float | None) -> float
     return 0.0 if population_rate is None else float(np.diff(logit(np.array([sample_rate, population_rate])))[0])
 
 
-def platt(raw: Floats, outcome: Outcome) -> tuple[float, float]:
-    """The slope and shift that make `raw` the log-odds of default. The order of applicants is kept."""
-    level = level_shift(raw, outcome, outcome.bad_rate)
-    (slope,), _ = dense_logistic((raw + level)[:, None], outcome, np.ones(1), np.array([[0.25]]))
-    slope = max(float(slope), _FLATTEST_SLOPE)
-    return slope, level_shift(slope * raw, outcome, outcome.bad_rate)
+def platt_slope(raw: Floats, outcome: Outcome, offset: Offset = 0.0) -> float:
+    """What `raw` is multiplied by to be, with the offset and a shift, the log-odds of default. Its order is kept."""
+    level = level_shift(raw + offset, outcome, outcome.bad_rate)
+    (slope,), _ = dense_logistic((raw + level)[:, None], outcome, np.ones(1), np.array([[0.25]]), offset)
+    return max(float(slope), _FLATTEST_SLOPE)
 
 
 def ks_cutoff(ranking: Ranking) -> float:

@@ -8,19 +8,24 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from woeflow._utils.messages import code
+from woeflow.dataset.columns import Floats
 from woeflow.dataset.folds import make_folds
+from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import Sample
 from woeflow.metrics.ranking import Ranking
-from woeflow.models.additive import Additive, Card
+from woeflow.models.additive import Additive
 from woeflow.models.model import Model, Training
 from woeflow.models.scaling import Scaling
-from woeflow.training.calibration import baseline_of, ks_cutoff, platt, population_shift
+from woeflow.training.calibration import baseline_of, ks_cutoff, platt_slope, population_shift
 from woeflow.training.experience import with_experience
 from woeflow.training.families import family_of, module_of
 from woeflow.training.inputs import Declined, ModelInputs
+from woeflow.training.newton import level_shift
 from woeflow.training.predictions import Predictions, predict
 from woeflow.training.rejects import with_declined
-from woeflow.training.settings import TrainSettings
+from woeflow.training.settings import ModelSettings, TrainSettings
+from woeflow.training.steering.plan import NO_EFFECT, Plan
+from woeflow.training.steering.settings import CardSettings
 from woeflow.training.training_set import FamilyFit, TrainingSet, base_rate_card
 
 _TOO_FEW_LOANS = code("too few goods or bads for each validation fold to have some")
@@ -37,14 +42,25 @@ class FitSettings:
     on_cluster: bool = False
 
 
-def _fit_family(loans: TrainingSet, family: str, settings: FitSettings) -> FamilyFit:
-    module = module_of(family)
-    options = module.Options.parse(settings.options, f"models.{settings.name}")
+def _fit_family(loans: TrainingSet, family: str, options: ModelSettings) -> FamilyFit:
     parts = (loans.outcome[rows] for fold in loans.folds for rows in fold)
     if not all(part.bads and part.goods for part in parts):
         return base_rate_card(loans, dict.fromkeys(loans.columns, _TOO_FEW_LOANS))
-    fitted: FamilyFit = module.fit(loans, options)
+    fitted: FamilyFit = module_of(family).fit(loans, options)
     return fitted
+
+
+def _calibration(fitted: FamilyFit, outcome: Outcome) -> tuple[float, float, Floats]:
+    """The slope, the shift, and the held-out log-odds at that slope."""
+    raw = np.asarray(fitted.held_out)
+    seen = ~np.isnan(raw)
+    by_hand, given = (
+        np.zeros(len(raw)) if part is None else part for part in (fitted.held_out_by_hand, fitted.held_out_given)
+    )
+    # The slope is judged on the fitted part alone, or it would stretch every feature to undo the points set by hand.
+    slope = platt_slope((raw - given)[seen], outcome[seen], given[seen])
+    unshifted = slope * (raw - by_hand) + by_hand
+    return slope, level_shift(unshifted[seen], outcome[seen], outcome[seen].bad_rate), unshifted
 
 
 def fit_model(
@@ -55,6 +71,9 @@ def fit_model(
     The model's cutoff is at the best KS, and its reasons are the features' names; `with_policy` changes both.
     """
     family, train, names = family_of(settings.name, settings.options), settings.train, inputs.names
+    section = f"models.{settings.name}"
+    options = module_of(family).Options.parse(settings.options, section)
+    plan = Plan.of(section, options, inputs.binning, settings.scaling) if isinstance(options, CardSettings) else Plan()
     rows, outcome, draws = sample.at_most(train.max_rows, settings.seed)
     loans = TrainingSet(
         name=settings.name,
@@ -63,22 +82,21 @@ def fit_model(
         binning=inputs.binning,
         seed=settings.seed,
         on_cluster=settings.on_cluster,
+        plan=plan,
     )
     with threadpool_limits(1, "blas"):  # The folds fill the cores, and sums come out the same on any number of them.
         if declined is None:
             loans = replace(loans, folds=make_folds(draws, outcome.bad, train.folds, train.validation_rows))
         else:  # Their rows come after the real ones.
             loans = with_declined(loans, draws, declined, train)
-        fitted = _fit_family(loans, family, settings)
-        raw = np.asarray(fitted.held_out)
-        seen = ~np.isnan(raw)
-        slope, shift = platt(raw[seen], loans.outcome[seen])
+        fitted = _fit_family(loans, family, options)
+        slope, shift, unshifted = _calibration(fitted, loans.outcome)
     to_population = population_shift(loans.outcome.bad_rate, train.population_bad_rate)
     shift += to_population
-    held_out = np.round(slope * raw + shift, 9)
+    held_out, seen = np.round(unshifted + shift, 9), ~np.isnan(unshifted)
     predictor = fitted.predictor.calibrated(slope, shift)
     if fitted.is_card and isinstance(predictor, Additive):
-        predictor = Card.rounded(predictor, settings.scaling)
+        predictor = plan.card(predictor, settings.scaling, fitted.left_out)
 
     predictions = Predictions({"train": predict(predictor, sample)}, held_out[: len(outcome)])
     real = seen[: len(outcome)]
@@ -89,7 +107,7 @@ def fit_model(
         rows=len(outcome),
         settings=fitted.settings,
         coefficients=fitted.coefficients,
-        left_out={name: code("no effect") for name in names if name not in used} | fitted.left_out,
+        left_out={name: NO_EFFECT for name in names if name not in used} | fitted.left_out,
         shapes={name: shape for name, shape in fitted.shapes.items() if name in used},
         calibration_slope=slope,
         inferred_rows=len(loans.outcome) - len(outcome),

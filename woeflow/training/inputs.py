@@ -8,7 +8,8 @@ from woeflow.binning.table import Binning
 from woeflow.dataset.columns import Column
 from woeflow.dataset.sample import Sample
 from woeflow.dataset.schema import Feature, Origin, Schema
-from woeflow.training.families import follows_manual_bins
+from woeflow.training.families import CARD_FAMILIES, family_of, follows_manual_bins
+from woeflow.training.steering.settings import CardSettings
 
 
 @dataclass(frozen=True)
@@ -32,16 +33,30 @@ class Declined:
 
 
 def inputs_by_model(
-    models: Mapping[str, Mapping[str, Any]], selected: Sequence[str], schema: Schema, binning: Binning, sample: Sample
+    models: Mapping[str, Mapping[str, Any]],
+    selected: Sequence[str],
+    barred: Mapping[str, str],
+    schema: Schema,
+    binning: Binning,
+    sample: Sample,
 ) -> dict[str, ModelInputs]:
-    """Models of raw values use bins only to know the unseen, so they get automatic ones, which no manual cut moves."""
-    features = tuple(feature for feature in schema.features if feature.name in selected)
-    manual = automatic = binning.of(selected)
-    if manual.overridden:
+    """A card may name features that were not `selected`, unless they are `barred`.
+
+    Models of raw values use bins only to know the unseen, so they get automatic ones, which no manual cut moves.
+    """
+    automatic = binning.of(selected)
+    if automatic.overridden:
         from woeflow.binning.search.fit import without_manual_bins  # Only now, since it imports numba.
 
-        automatic = without_manual_bins(manual, sample)
-    return {
-        name: ModelInputs(schema.origin, features, manual if follows_manual_bins(name, options) else automatic)
-        for name, options in models.items()
-    }
+        automatic = without_manual_bins(automatic, sample)
+
+    def inputs_of(name: str, options: Mapping[str, Any]) -> ModelInputs:
+        names, section = selected, f"models.{name}"
+        if family_of(name, options) in CARD_FAMILIES:
+            names = CardSettings.parse(options, section).taken(section, schema.feature_names, selected, barred)
+        features = tuple(feature for feature in schema.features if feature.name in names)
+        return ModelInputs(
+            schema.origin, features, binning.of(names) if follows_manual_bins(name, options) else automatic
+        )
+
+    return {name: inputs_of(name, options) for name, options in models.items()}

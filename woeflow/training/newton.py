@@ -1,5 +1,6 @@
 """Penalised logistic regression with bounds, and choosing among correlated inputs."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -12,6 +13,21 @@ _MOST_STEPS = 40
 _TOLERANCE = 1e-5
 _HESSIAN_DRIFT = 0.2
 _CELLS_IN_CACHE = 200_000
+
+Offset = Floats | float
+"""The part of each row's log-odds that is given, and not fitted."""
+
+
+def level_shift(log_odds: Floats, outcome: Outcome, bad_rate: float) -> float:
+    """What to add to the log-odds for the mean PD to be `bad_rate`."""
+    shift = 0.0
+    for _ in range(100):
+        chance = probability(log_odds + shift)
+        gap = bad_rate - np.average(chance, weights=outcome.weights)
+        shift += float(np.clip(gap / np.average(chance * (1 - chance) + 1e-12, weights=outcome.weights), -1, 1))
+        if abs(gap) < 1e-12:
+            break
+    return round(shift, 8)
 
 
 def bounded_minimum(hessian: Floats, linear: Floats, bounded: Mask) -> Floats:
@@ -74,12 +90,14 @@ class Moments:
         return self._design.gradient(gradients), self._hessian
 
 
-def newton(design: Design, start: Floats, precision: Floats, bounded: Mask, centre: Floats | None = None) -> Floats:
+def newton(
+    design: Design, start: Floats, precision: Floats, bounded: Mask, centre: Floats | None = None, offset: Offset = 0.0
+) -> Floats:
     """Minimise the log loss plus a Gaussian prior's penalty around `centre`, with the `bounded` at 0 or above."""
     prior_mean = np.zeros(len(start)) if centre is None else centre
 
     def judged(x: Floats) -> tuple[Floats, Floats, float]:
-        log_odds, penalty = design.predict(x), float((x - prior_mean) @ precision @ (x - prior_mean)) / 2
+        log_odds, penalty = design.predict(x) + offset, float((x - prior_mean) @ precision @ (x - prior_mean)) / 2
         return x, log_odds, log_loss(log_odds, design.outcome) + penalty
 
     (x, log_odds, loss), moments, gained, is_slow = judged(start), Moments(design), np.inf, False
@@ -121,32 +139,41 @@ class DenseDesign:
         return total
 
 
-def dense_logistic(inputs: Floats, outcome: Outcome, centre: Floats, penalty: Floats) -> tuple[Floats, float]:
+def dense_logistic(
+    inputs: Floats, outcome: Outcome, centre: Floats, penalty: Floats, offset: Offset = 0.0
+) -> tuple[Floats, float]:
     """Non-negative weights for the columns of `inputs`, drawn towards `centre` by `penalty`, and a free intercept."""
     precision = np.pad(penalty, (0, 1)) + 1e-9 * np.eye(len(centre) + 1)
     start = np.append(centre, 0.0 if centre.any() else np.log(outcome.bads / outcome.goods))
+    if np.any(offset):
+        start[-1] = level_shift(inputs @ centre + offset, outcome, outcome.bad_rate)
     fitted = newton(
-        DenseDesign(inputs, outcome, inputs.dtype), start, precision, np.arange(len(start)) < len(centre), start
+        DenseDesign(inputs, outcome, inputs.dtype), start, precision, np.arange(len(start)) < len(centre), start, offset
     )
     return np.round(fitted[:-1], 8), round(float(fitted[-1]), 8)
 
 
-def forward_selection(hessian: Floats, gradient: Floats, most: int, least_gain: float) -> list[int]:
-    """Greedily take the input with the best score test, given those taken, while its effect is positive."""
+def forward_selection(
+    hessian: Floats, gradient: Floats, most: int, least_gain: float, first: Sequence[int] = ()
+) -> list[int]:
+    """After the `first`, take the input with the best score test, given those taken, while its effect is positive."""
     remaining, gradient = np.diag(hessian).copy(), gradient.copy()
     floor = 1e-8 * remaining + 1e-9
     taken: list[int] = []
     directions = np.zeros((0, len(gradient)))
     while len(taken) < most:
         gain = np.divide(np.maximum(gradient, 0) ** 2, remaining, out=np.zeros(len(gradient)), where=remaining > floor)
-        best = int(gain.argmax())
-        if gain[best] <= least_gain:
+        is_given = len(taken) < len(first)
+        best = first[len(taken)] if is_given else int(gain.argmax())
+        if not is_given and gain[best] <= least_gain:
             break
+        taken.append(best)
+        if remaining[best] <= floor[best]:  # It adds nothing to those before it.
+            continue
         direction = (hessian[best] - directions[:, best] @ directions) / np.sqrt(remaining[best])
         gradient -= direction * gradient[best] / np.sqrt(remaining[best])
         remaining -= direction**2
         directions = np.vstack([directions, direction])
-        taken.append(best)
     return sorted(taken)
 
 

@@ -19,7 +19,9 @@ from woeflow.dataset.outcome import Outcome
 from woeflow.models.additive import Additive, Term
 from woeflow.models.model import Coefficient
 from woeflow.models.predictor import Predictor
-from woeflow.training.newton import forward_selection, null_moments
+from woeflow.training.newton import forward_selection, level_shift, null_moments
+from woeflow.training.steering.plan import Plan
+from woeflow.training.steering.riskiest import joined, kept_apart
 
 BEYOND_MAX_FEATURES = code("beyond max_features")
 
@@ -36,6 +38,8 @@ class TrainingSet:
     """Of all rows, as each fold knows them. They differ from `outcome` only where they are inferred."""
     seed: int
     on_cluster: bool = False
+    plan: Plan = field(default_factory=Plan)
+    """What the analyst has fixed, if the model is a card."""
 
     def on(self, rows: Ints) -> "TrainingSet":
         columns = {name: column[rows] for name, column in self.columns.items()}
@@ -68,9 +72,11 @@ class TrainingSet:
     def strongest(self, most: int | None) -> list[str]:
         """A card must stay readable: of too many features, it takes those that add most to the others."""
         names = list(self.columns)
-        if most is None or len(names) <= most:
+        if most is None or len(names) <= most or self.plan.listed:
             return names
-        chosen = forward_selection(*null_moments(self.matrix_of(self.woe_terms()), self.outcome), most, 0)
+        kept = [at for at, name in enumerate(names) if name in self.plan.kept]
+        moments = null_moments(self.matrix_of(self.woe_terms()), self.outcome)
+        chosen = forward_selection(*moments, max(most, len(kept)), 0, kept)
         return [names[at] for at in chosen] or names[:most]
 
 
@@ -94,6 +100,10 @@ class FamilyFit:
     is_card: bool = False
     held_out: Floats | None = None
     """Each row's uncalibrated log-odds from a fit that never saw it; NaN where no fold held it out."""
+    held_out_by_hand: Floats | None = None
+    """The part of those that comes from points set by hand, which calibration must leave alone."""
+    held_out_given: Floats | None = None
+    """The part that was not fitted: that one, and the average at which the same features' other bins are held."""
     coefficients: tuple[Coefficient, ...] = ()
     left_out: dict[str, str] = field(default_factory=dict)
     shapes: dict[str, str] = field(default_factory=dict)
@@ -114,16 +124,33 @@ def base_rate_card(loans: TrainingSet, left_out: dict[str, str]) -> FamilyFit:
 
 def validated(loans: TrainingSet, fit: Callable[[TrainingSet], FamilyFit], threads: int | None = None) -> FamilyFit:
     """Fit on all rows, and once more for each fold, bins and all, to predict the rows that it holds out."""
-    held_out = np.full(len(loans.outcome), np.nan)
+    held_out, (by_hand, given) = np.full(len(loans.outcome), np.nan), np.zeros((2, len(loans.outcome)))
 
     def run(number: int | None) -> FamilyFit:
         if number is None:
             return fit(loans)
         fold = loans.folds[number]
         fitted = fit(replace(loans, outcome=loans.outcome_in(number)).on(fold.fitted).rebinned())
-        held_out[fold.held_out] = fitted.predictor.log_odds(loans.on(fold.held_out).columns)
+        columns = loans.on(fold.held_out).columns
+        held_out[fold.held_out] = fitted.predictor.log_odds(columns)
+        if isinstance(fitted.predictor, Additive):
+            by_hand[fold.held_out], given[fold.held_out] = loans.plan.by_hand.parts_of(fitted.predictor.terms, columns)
         return fitted
 
     numbers = [None, *range(len(loans.folds))]
     whole, *_ = progress(in_threads(run, numbers, threads), f"Training {loans.name}", len(numbers))
-    return replace(whole, held_out=held_out)
+    return replace(whole, held_out=held_out, held_out_by_hand=by_hand, held_out_given=given)
+
+
+def validated_card(loans: TrainingSet, fit: Callable[[TrainingSet], FamilyFit]) -> FamilyFit:
+    """As `validated`, where each fit ends by sending blanks and codes to its own riskiest bins."""
+    joiners = loans.plan.joiners
+
+    def fit_and_join(part: TrainingSet) -> FamilyFit:
+        fitted = fit(part)
+        assert isinstance(fitted.predictor, Additive)
+        terms = tuple(joined(term, joiners.get(term.bins.feature, ())) for term in fitted.predictor.terms)
+        intercept = level_shift(Additive(0, terms).log_odds(part.columns), part.outcome, part.outcome.bad_rate)
+        return replace(fitted, predictor=Additive(intercept, terms))
+
+    return validated(replace(loans, binning=kept_apart(loans.binning, joiners)), fit_and_join if joiners else fit)

@@ -13,9 +13,10 @@ from woeflow._utils.settings import Value
 from woeflow.binning.bins import Bins
 from woeflow.binning.search.categorical import are_scarce, categorical_bins
 from woeflow.binning.search.numeric import numeric_bins
-from woeflow.binning.settings import BinLimits, BinSettings, FeatureSettings, PureBins
+from woeflow.binning.settings import RISKIEST, BinLimits, BinSettings, FeatureSettings, PureBins
 from woeflow.binning.table import Binning
-from woeflow.dataset.columns import Column, Labels, key_of, match_column
+from woeflow.binning.woe import woe_and_iv
+from woeflow.dataset.columns import Column, Labels, key_of
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import Sample
 from woeflow.dataset.schema import Feature
@@ -40,9 +41,11 @@ def _slot_holding(bins: Bins, value: Value) -> int:
     for slot, group in enumerate(bins.groups):
         if key in map(str.lower, group + (bins.rare if slot == bins.rare_bin else ())):
             return slot
+    if key == RISKIEST and bins.ordinary:
+        return int(np.where(bins.counts > 0, woe_and_iv(bins).woe, -np.inf)[: bins.ordinary].argmax())
     raise WoeflowError(
         f"The override for '{bins.feature}' merges into the bin of {value!r}, but no bin holds that. Name a "
-        "value that one holds."
+        f"value that one holds, or {RISKIEST}."
     )
 
 
@@ -71,7 +74,7 @@ def fit_bins(column: Column, outcome: Outcome, settings: FeatureSettings, pure_b
         bins = categorical_bins(column, outcome, settings, pure_bins)
     else:
         bins = numeric_bins(column, outcome, settings, pure_bins)
-    good, bad, routes = list(bins.good), list(bins.bad), _routes(bins, settings)
+    good, bad, routes = list(bins.good), list(bins.bad), _routes(replace(bins, scales=outcome.scales), settings)
     remarks, ordinary = list(bins.remarks), bins.ordinary
     for own, slot in enumerate(routes, ordinary):
         if slot != own:
@@ -117,12 +120,11 @@ def _fit_column(
 
 def bin_sample(sample: Sample, features: Sequence[Feature], settings: BinSettings, pure_bins: PureBins) -> Binning:
     by_feature = settings.by_feature(features)
-    overridden = {match_column(each.feature, by_feature): each.model_fields_set for each in settings.overrides}
     return Binning(
         bins=sample.map_columns(partial(_fit_column, by_feature, pure_bins), list(by_feature), "Binning"),
         settings=by_feature,
         pure_bins=pure_bins,
-        overridden={str(name): sorted(keys) for name, keys in overridden.items()},
+        overridden={name: sorted(keys) for name, keys in settings.overridden(features).items()},
         shared=BinLimits(**settings.model_dump(exclude={"overrides"})),
     )
 

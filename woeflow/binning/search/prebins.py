@@ -1,10 +1,11 @@
 """Pre-bins: the narrow, ordered groups of a column's rows, between which a cut may go."""
 
 from dataclasses import dataclass
-from math import ceil, floor, isinf, log10
+from math import ceil
 
 import numpy as np
 
+from woeflow.binning.search.round_cuts import roundest_cut
 from woeflow.dataset.columns import Floats, Ints, special_number
 from woeflow.dataset.outcome import Outcome
 
@@ -92,20 +93,10 @@ class SortedColumn:
         steps = tops.searchsorted(self._column[self._ordinary]) + (len(ends) - len(tops))
         return Prebins.from_counts(*self._outcome[self._ordinary].tally(steps, len(ends)), self._outcome)
 
-    def cut_after(self, rows: int, slack: int = 0) -> float:
-        """The roundest number that parts the first `rows` values, and at most `slack` more, from the rest."""
-        low, high = float(self.values[rows - 1]), float(self.values[rows + slack])
-        if isinf(low):
-            return 0.0 if high > 0 else 2.0 * floor(high) - 1
-        if isinf(high - low) or low == 0:
-            return low + 0.0
-        digits = -floor(log10(high - low)) - 1
-        for places in (digits, digits + 1, digits + 2) if abs(digits) < 20 else ():
-            cut = round(low, places)
-            cut = cut if cut >= low else round(cut + 10.0**-places, places)
-            if low <= cut < high - 1e-7 * abs(high):  # Not where a 32-bit 0.2, a hair above 0.2, puts it.
-                return cut + 0.0
-        return low
+    def cut_after(self, rows: int, fewer: int = 0, more: int = 0) -> float:
+        """The roundest number that parts the first `rows` values, or up to so many fewer or more, from the rest."""
+        low, near, high = (float(self.values[at]) for at in (rows - 1 - fewer, rows - 1, rows + more))
+        return roundest_cut(low, high, near)
 
 
 def rows_for_share(share: float, rows: int) -> int:

@@ -20,6 +20,7 @@ FAMILIES = {
     "lightgbm": "raw values",
 }
 """What each is fitted on."""
+CARD_FAMILIES = ("logistic", "scorecard")
 
 
 def is_import_path(family: str) -> bool:

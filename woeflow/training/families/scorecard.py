@@ -13,7 +13,8 @@ It minimises the log loss plus the penalty of a Gaussian prior, sum_j f_j' C_j^-
 2. Merge. The narrow bins are merged into the few with the highest IV for the bad rates that f_j alone implies:
    rising, falling, or with one turn.
 3. Refit. The merged bins are fitted again, together, under the same prior. The parameters are now the steps from
-   bin to bin, each signed by the shape and bounded at 0, so the points cannot run against it.
+   bin to bin, each signed by the shape and bounded at 0, so the points cannot run against it. Points set by
+   hand then enter as an offset, and the rest is fitted once more.
 """
 
 from dataclasses import dataclass
@@ -28,13 +29,17 @@ from woeflow.binning.bins import Bins
 from woeflow.binning.search.optimal import Search, Solution
 from woeflow.binning.search.prebins import Prebins
 from woeflow.binning.settings import BinLimits, Trend
+from woeflow.binning.woe import woe_and_iv
 from woeflow.dataset.columns import Floats, Mask
 from woeflow.models.additive import Additive, Term
 from woeflow.models.scaling import logit, probability
 from woeflow.training.joint.design import Priors, SlotDesign, centred, fit_learning_priors
 from woeflow.training.joint.fine_bins import fine_bins, merged, normal_scores
-from woeflow.training.settings import ModelSettings
-from woeflow.training.training_set import BEYOND_MAX_FEATURES, FamilyFit, TrainingSet, validated
+from woeflow.training.newton import level_shift
+from woeflow.training.steering.by_hand import around, with_unseen
+from woeflow.training.steering.plan import ONE_BIN
+from woeflow.training.steering.settings import CardSettings
+from woeflow.training.training_set import BEYOND_MAX_FEATURES, FamilyFit, TrainingSet, validated_card
 
 _TREND, _BEND, _LEVEL, _APART = range(4)
 _TYPICAL_VARIANCE = np.array([0.05, 0.02, 0.1, 0.3])
@@ -44,7 +49,7 @@ _TURN_CHI2 = 3.0  # Low, because it applies to an effect that the prior has alre
 _FEWEST_ROWS_PER_BIN = 30
 
 
-class Options(ModelSettings):
+class Options(CardSettings):
     model_config = ConfigDict(extra="forbid")
 
     max_bins: int = Field(10, ge=2, le=20)
@@ -103,7 +108,7 @@ def _agreeing(found: Solution, fitted: Prebins, observed: Prebins) -> Solution:
     while True:
         (good, bad), seen = np.array(fitted.between(positions)), np.array(observed.between(positions))
         steps = np.diff(bad / (good + bad))
-        against = np.flatnonzero(steps * np.diff(seen[1] / seen.sum(axis=0)) <= 0)
+        against = np.flatnonzero(steps * np.diff(seen[1] / seen.sum(axis=0)).round(12) <= 0)
         if not len(against):
             break
         del positions[against[np.abs(steps[against]).argmin()]]
@@ -145,6 +150,12 @@ def _grouping(
     return [order[start:end] for start, end in pairwise([0, *best.positions, len(order)])], "grouped"
 
 
+def _needs_cuts(loans: TrainingSet, bins: Bins) -> bool:
+    """Whether the feature must stay on the card, and has no blanks or codes to earn its points."""
+    has_bins_apart = not bins.untrusted[bins.ordinary :].all() and bins.feature not in loans.plan.joiners
+    return bins.feature in loans.plan.kept and not has_bins_apart
+
+
 def _shaped(
     loans: TrainingSet, options: Options, min_share: float, fine: Bins, effect: Floats, covariance: Floats
 ) -> _Shaped:
@@ -157,6 +168,11 @@ def _shaped(
         }
         limits = BinLimits.parse({"max_bins": options.max_bins, "min_share": min_share, "trend": options.shape} | own)
         groups, shape = _grouping(loans, fine, effect, limits, limits.trend)
+        if len(groups) == 1 and _needs_cuts(loans, fine):  # Its own bad rates then cut it.
+            effect = woe_and_iv(fine).woe
+            groups, shape = _grouping(
+                loans, fine, effect, limits, "monotone" if limits.trend == "auto" else limits.trend
+            )
     bins, average = merged(fine, groups)
     trusted = np.flatnonzero(~bins.untrusted)
     ordinary = trusted[trusted < bins.ordinary]
@@ -183,19 +199,55 @@ def _shaped(
     return _Shaped(bins, shape, basis, precision, bounded, np.where(bounded, np.maximum(start, 0), start))
 
 
-def _tidy(term: Term, loans: TrainingSet) -> Term:
-    """Neighbours that the bounds have made equal become one bin, and the policy for the unseen is applied."""
+def _equal_neighbours(term: Term, loans: TrainingSet) -> list[list[int]]:
+    """The ordinary slots that make up each of the card's bins: those that the bounds have made equal are one."""
     bins, values = term.bins, term.by_slot.round(8)
-    if not loans.binning.settings[bins.feature].is_manual:
-        starts = [slot for slot in range(1, bins.ordinary) if abs(values[slot] - values[slot - 1]) > 1e-7]
-        bins, average = merged(
-            bins,
-            [list(range(start, end)) for start, end in pairwise([0, *starts, bins.ordinary])] if bins.ordinary else [],
-        )
-        values = average @ values
+    is_manual = loans.binning.settings[bins.feature].is_manual
+    starts = [slot for slot in range(1, bins.ordinary) if is_manual or abs(values[slot] - values[slot - 1]) > 1e-7]
+    return [list(range(start, end)) for start, end in pairwise([0, *starts, bins.ordinary])] if bins.ordinary else []
+
+
+def _tidy(term: Term, loans: TrainingSet) -> Term:
+    """Equal neighbours become one bin, and the policy for the unseen is applied."""
+    bins, average = merged(term.bins, _equal_neighbours(term, loans))
+    values = average @ term.by_slot.round(8)
+    if bins.feature in loans.plan.by_hand.entries:
+        return with_unseen(Term(bins, tuple(values.tolist())), loans.plan.by_hand.log_odds(bins))
     if bins.unseen == "riskiest":
         values = np.where(bins.untrusted, values.max(), values)
     return Term(bins, tuple(values.tolist()))
+
+
+def _fixed(unsteered: Term, loans: TrainingSet) -> Floats:
+    """The log-odds set by hand, by slot. They go to the whole of the bin that the card would show without them."""
+    fixed = loans.plan.by_hand.log_odds(unsteered.bins)
+    for group in _equal_neighbours(unsteered, loans) if unsteered.varies else ():
+        if len(given := np.unique(fixed[group][~np.isnan(fixed[group])])) == 1:
+            fixed[group] = given[0]
+    return fixed
+
+
+def _refit(loans: TrainingSet, shaped: list[_Shaped], smooth_intercept: Floats) -> Additive:
+    slots = [each.bins.locate(loans.columns[each.bins.feature]) for each in shaped]
+    precisions, bounded = [each.precision for each in shaped], np.concatenate([each.bounded for each in shaped])
+    bases, offsets = [each.basis for each in shaped], [np.zeros(each.bins.size) for each in shaped]
+
+    def model_at(design: SlotDesign, parameters: Floats) -> Additive:
+        intercept, *values = design.values(parameters)
+        parts = zip(shaped, values, offsets, strict=True)
+        terms = (Term(each.bins, tuple((own + offset).tolist())) for each, own, offset in parts)
+        return Additive(float(intercept[0]), tuple(terms))
+
+    design = SlotDesign(slots, bases, loans.outcome)
+    parameters = design.fit(np.concatenate([smooth_intercept, *(each.start for each in shaped)]), precisions, bounded)
+    unsteered = model_at(design, parameters)
+    if not loans.plan.by_hand.entries:
+        return unsteered
+    for at, term in enumerate(unsteered.terms):
+        bases[at], offsets[at] = around(_fixed(term, loans), bases[at], term)
+    design, offset = SlotDesign(slots, bases, loans.outcome), sum(map(np.take, offsets, slots), np.zeros(1))
+    parameters[0] += level_shift(design.predict(parameters) + offset, loans.outcome, loans.outcome.bad_rate)
+    return model_at(design, design.fit(parameters, precisions, bounded, offset))
 
 
 def _fit(options: Options, loans: TrainingSet) -> FamilyFit:
@@ -204,22 +256,18 @@ def _fit(options: Options, loans: TrainingSet) -> FamilyFit:
     fine = [fine_bins(loans, name, _FINE_BINS, min_share) for name in names]
     smooth_intercept, effects, covariances = _smooth_effects(loans, fine)
     shaped = [_shaped(loans, options, min_share, *each) for each in zip(fine, effects, covariances, strict=True)]
-    slots = [each.bins.locate(loans.columns[each.bins.feature]) for each in shaped]
-    design = SlotDesign(slots, [each.basis for each in shaped], loans.outcome)
-    start = np.concatenate([smooth_intercept, *(each.start for each in shaped)])
-    bounded = np.concatenate([each.bounded for each in shaped])
-    intercept, *values = design.values(design.fit(start, [each.precision for each in shaped], bounded))
-    terms = tuple(
-        _tidy(Term(each.bins, tuple(by_slot.tolist())), loans) for each, by_slot in zip(shaped, values, strict=True)
-    )
+    model = _refit(loans, shaped, smooth_intercept)
+    # Only for the message, where a feature must be kept.
+    uncut = {each.bins.feature for each in shaped if not len(each.start)} & set(loans.plan.listed)
     return FamilyFit(
-        Additive(float(intercept[0]), terms),
-        options.model_dump(exclude={"family", "cutoff"}),
+        Additive(model.intercept, tuple(_tidy(term, loans) for term in model.terms)),
+        options.recorded(),
         is_card=True,
-        left_out={name: BEYOND_MAX_FEATURES for name in loans.columns if name not in names},
+        left_out={name: BEYOND_MAX_FEATURES for name in loans.columns if name not in names}
+        | dict.fromkeys(uncut - loans.plan.by_hand.entries.keys(), ONE_BIN),
         shapes={each.bins.feature: each.shape for each in shaped},
     )
 
 
 def fit(loans: TrainingSet, options: Options) -> FamilyFit:
-    return validated(loans, partial(_fit, options))
+    return validated_card(loans, partial(_fit, options))

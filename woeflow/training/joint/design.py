@@ -9,7 +9,7 @@ from woeflow.binning.bins import Bins
 from woeflow.dataset.columns import Floats, Ints, Mask
 from woeflow.dataset.outcome import Outcome
 from woeflow.training.joint.kernels import FEATURES_AT_ONCE, sum_by_pair, sum_by_row, sum_by_slot
-from woeflow.training.newton import Moments, newton
+from woeflow.training.newton import Moments, Offset, newton
 
 _LEARNING_ROUNDS = 6
 _MOST_PAIRS_FOR_EXACT_HESSIANS = 50_000_000
@@ -69,8 +69,8 @@ class SlotDesign:
         by_pair = np.where(np.tri(len(by_pair), dtype=bool), by_pair, by_pair.T)
         return self._project(self._project(by_pair).T)
 
-    def fit(self, start: Floats, precisions: list[Floats], bounded: Mask) -> Floats:
-        return newton(self, start, block_diag(0.0, *precisions), np.append(False, bounded))
+    def fit(self, start: Floats, precisions: list[Floats], bounded: Mask, offset: Offset = 0.0) -> Floats:
+        return newton(self, start, block_diag(0.0, *precisions), np.append(False, bounded), offset=offset)
 
 
 @dataclass(frozen=True)

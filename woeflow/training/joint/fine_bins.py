@@ -30,23 +30,25 @@ def _fine_cuts(
     if rows[-1] < 2 * least or prebins.count < 2:
         return []
     if prebins.count <= bins:
-        wanted = np.arange(1, prebins.count)
+        wanted = tight = np.arange(1, prebins.count)
     else:
         edge = normal_scores(np.array([max(least / rows[-1], 0.005)]))[0]
         shares = np.array([_NORMAL.cdf(z) for z in np.linspace(edge, -edge, bins - 1)])
         shares = (2 * shares + np.linspace(shares[0], shares[-1], bins - 1)) / 3
         wanted = rows.searchsorted(shares * rows[-1] * (1 - 1e-9))
-        wanted[-1] = rows.searchsorted(shares[-1] * rows[-1], "right") - 1
-        common = np.flatnonzero(np.diff(rows) >= max(least, rows[-1] / bins / 2))
-        wanted = np.unique(np.concatenate([wanted, common, common + 1]))
+        wanted[-1] = rows.searchsorted(shares[-1] * rows[-1] * (1 + 1e-9), "right") - 1
+        common = np.flatnonzero(np.diff(rows) >= max(least, rows[-1] / bins / 2 * (1 - 1e-9)))
+        tight = np.append(common, common + 1)
+        wanted = np.union1d(wanted, tight)
     positions = [0]
     for position in wanted.tolist():
         if min(rows[position] - rows[positions[-1]], rows[-1] - rows[position]) >= max(least, 1e-300):
             positions.append(position)
-    ranks = np.append(ends[np.array(positions[1:], int) - 1], ends[-1])
-    return [
-        ordered.cut_after(int(rank), slack=int(gap) // 12) for rank, gap in zip(ranks, np.diff(ranks), strict=False)
-    ]
+    # No place is yet better than another, so a cut goes to the roundest number within a third of a bin. It keeps
+    # closer to a common value, which may have a risk of its own, and the outer bins are as small as they may be.
+    ranks, parts = ends[np.array(positions[1:], int) - 1].tolist(), np.where(np.isin(positions[1:], tight), 12, 3)
+    gaps = [0, *np.diff(ranks).tolist(), 0]
+    return [ordered.cut_after(rank, gaps[at] // parts[at], gaps[at + 1] // parts[at]) for at, rank in enumerate(ranks)]
 
 
 def fine_bins(loans: TrainingSet, name: str, bins: int, min_share: float) -> Bins:
