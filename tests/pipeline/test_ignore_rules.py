@@ -10,6 +10,7 @@ FOLDERS = ["", ".ci/", ".dvc/", ".github/workflows/", "benchmarks/", "data/", "d
 FOLDERS += ["models/", "new/", "reports/", "reports/plots/", "stages/", "tests/", "tests/saved_models/", "vendor/"]
 FOLDERS += ["woeflow/", "woeflow/pipeline/", "reports/metrics/", "docs/x.py/"]
 ENDINGS = ["", ".json", ".DAT", ".dta", ".csv", ".CSV", ".csv.bak", ".ipynb", ".pkl", ".xlsx", ".txt", ".sql", ".gz"]
+ENDINGS += [".sas7bdat", ".xpt", ".sav", ".zsav", ".por"]
 TABLES = {f"{folder}loans{ending}" for folder in FOLDERS for ending in ENDINGS} - {"reports/metrics/loans.json"}
 SAFE = {"tools.py", "NOTES.md", "stages/own/mine.py", "docs/notes.md", "data/loans.csv.dvc", "reports/metrics/a.json"}
 SAFE |= {"data/declined/2024.csv.dvc", "reports/plots/roc.csv", ".github/workflows/ci.yml", ".gitignore"}

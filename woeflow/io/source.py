@@ -16,13 +16,14 @@ from woeflow.io.arrow_file import arrow_file
 from woeflow.io.encoding import SAVE_HELP
 from woeflow.io.parquet import ParquetFiles
 from woeflow.io.settings import ReadSettings, Trained
+from woeflow.io.statistical_file import FORMATS, StatisticalFile
 from woeflow.io.text_file import TextFile
 from woeflow.io.workbook import Workbook
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _NOT_READ = {
     *(".arff", ".json", ".jsonl", ".ndjson", ".xml", ".html", ".pdf", ".doc", ".docx", ".numbers"),
-    *(".sav", ".zsav", ".dta", ".sas7bdat", ".xpt", ".rda", ".rdata", ".rds", ".fst", ".mat"),
+    *(".sas7bcat", ".rda", ".rdata", ".rds", ".fst", ".mat"),
     *(".feather", ".arrow", ".ipc", ".orc", ".avro", ".pkl", ".pickle", ".joblib", ".npy", ".npz", ".h5", ".hdf5"),
     *(".sqlite", ".sqlite3", ".db", ".duckdb", ".mdb", ".accdb", ".dbf"),
 }
@@ -62,6 +63,8 @@ def open_table(
         return ParquetFiles(path, trained)
     if suffix in _WORKBOOKS:
         return Workbook(path, settings, expected, trained)
+    if suffix in FORMATS:
+        return StatisticalFile(path, settings, trained)
     if suffix in _NOT_READ:
         raise WoeflowError(f"{path}: {suffix} files are not read. {SAVE_HELP}")
     return TextFile(path, settings, expected, trained)
