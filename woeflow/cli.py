@@ -30,7 +30,10 @@ app.add_typer(export, name="export")
 _READING = "Reading the file (worked out if not given)"
 Table = Annotated[
     Path,
-    Argument(help="CSV or TSV (also .gz or .zip), Excel, Parquet, or a folder of Parquet files.", show_default=False),
+    Argument(
+        help="CSV or TSV (also .gz or .zip), Excel, SAS, SPSS, Stata, Parquet, or a folder of Parquet files.",
+        show_default=False,
+    ),
 ]
 ModelFolder = Annotated[
     Path | None, Option("--model", help="A model's folder, such as models/scorecard. By default the champion.")
@@ -100,21 +103,55 @@ def init(
         list[str] | None, Option(help="With more than two outcomes, a value that means good; repeat it for several.")
     ] = None,
     id: Annotated[str | None, Option(help="The id column. By default one whose name says so.")] = None,
+    date: Annotated[str | None, Option(help="The column that says when each loan was made.")] = None,
+    oot_from: Annotated[
+        str | None, Option(help="Hold out the loans from this day on, such as 2024-01-01. Needs --date.")
+    ] = None,
+    weight: Annotated[str | None, Option(help="A column of weights.")] = None,
+    weight_kind: Annotated[
+        Literal["sampling", "count"], Option(help="With count, a row stands for that many loans.")
+    ] = "sampling",
+    exclude: Annotated[
+        list[str] | None,
+        Option(help="A column that must not be a feature, or a pattern such as 'last_*'; repeat it for several."),
+    ] = None,
+    protected: Annotated[
+        list[str] | None, Option(help="A protected column, beside those that are found; repeat it for several.")
+    ] = None,
+    benchmark: Annotated[
+        list[str] | None, Option(help="A score in use today, to compare with; repeat it for several.")
+    ] = None,
     encoding: Encoding = None,
     separator: Separator = None,
     header_row: HeaderRow = None,
     sheet: Sheet = None,
     decimal: Decimal = None,
+    date_format: Annotated[str | None, Option(help="Such as '%d/%m/%Y'.", rich_help_panel=_READING)] = None,
 ) -> None:
     """Make a git and DVC project, ready for `dvc repro`."""
     from woeflow.io.settings import DataSettings
+    from woeflow.io.split import SplitSettings
     from woeflow.pipeline.create import create_project
 
     if (data is None) != (target is None):
         raise WoeflowError("--data and --target go together. Give both, or neither for the sample.")
-    roles = {"path": str(data), "target": target, "bad_label": bad_label, "good_label": good_label, "id": id}
+    roles = {
+        "bad_label": bad_label,
+        "good_label": good_label,
+        "id": id,
+        "date": date,
+        "date_format": date_format,
+        "weight": weight,
+        "exclude": exclude,
+        "protected": protected,
+        "benchmark": benchmark,
+    }
+    if data is None and (given := [key for key, value in (roles | {"oot_from": oot_from}).items() if value]):
+        raise WoeflowError(f"--{given[0].replace('_', '-')} is for your own table. Give --data and --target too.")
+    table = {"path": str(data), "target": target, "weight_kind": weight_kind}
     reading = _reading(encoding, separator, header_row, sheet, decimal).model_dump()
-    print(create_project(folder, None if data is None else DataSettings.parse(reading | roles)))
+    settings = None if data is None else DataSettings.parse(reading | table | roles)
+    print(create_project(folder, settings, SplitSettings.parse({"oot_from": oot_from})))
 
 
 @app.command()

@@ -105,7 +105,10 @@ def quick(monkeypatch):
 
 
 def test_every_path_that_a_stage_writes_is_refused_even_as_a_broken_link(tmp_path, quick):
-    written = {each for each in vars(paths).values() if isinstance(each, Path)} - {paths.DECLINED_FILES}
+    written = {each for each in vars(paths).values() if isinstance(each, Path)} - {
+        paths.DECLINED_FILES,
+        paths.KEPT_MODELS,
+    }
     for number, path in enumerate({Path("data"), *written}):
         (tmp_path / str(number) / path).parent.mkdir(parents=True)
         (tmp_path / str(number) / path).symlink_to("gone")

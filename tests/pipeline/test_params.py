@@ -22,7 +22,7 @@ LOANS = make_loans(600)
         (LOANS, {"bin.max_bin": 5}, r"bin: unknown key 'max_bin'. Did you mean 'max_bins'\?"),
         (LOANS, {"models": {}}, "no model that can be saved"),
         (LOANS, {"models": {"scorecard": 3}}, "models.scorecard is 3"),
-        (LOANS, {"models": {"scorecard": {"cutoff": 7}}}, "models.scorecard.cutoff is 7"),
+        (LOANS, {"models": {"scorecard": {"cutoff": 7}}}, "models.scorecard.cutoff: 7 is no cutoff"),
         (
             LOANS.assign(bad=(LOANS.index < 29).astype(int), loan_id=LOANS.index // 15),
             {"data.id": "loan_id", "split.test_size": 0.01},
@@ -35,7 +35,7 @@ LOANS = make_loans(600)
             {"bin.overrides": [{"feature": "age", "cutz": [1]}]},
             r"bin.overrides\[0\]: unknown key 'cutz'. Did you mean 'cuts'",
         ),
-        (LOANS, {"train.cutoff": 2}, "train.cutoff is 2"),
+        (LOANS, {"train.cutoff": 2}, "train.cutoff: 2 is no cutoff"),
         (LOANS, {"report.limits.psi": [0.3, 0.1]}, "report.limits: psi has its red limit before"),
         (LOANS, {"data.path": "gone.csv"}, "gone.csv does not exist"),
         (LOANS, {"data.target": "badd"}, "data.target names 'badd'.*Did you mean 'bad'"),

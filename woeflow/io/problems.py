@@ -1,6 +1,6 @@
 """Gathering faults, so that one error lists them all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from woeflow._utils.errors import WoeflowError
@@ -11,8 +11,8 @@ class SeveralProblems(WoeflowError):
 
 
 class Problems:
-    def __init__(self, found: Sequence[str] = ()) -> None:
-        self.found = list(found)
+    def __init__(self) -> None:
+        self.found: list[str] = []
 
     @contextmanager
     def noted(self) -> Iterator[None]:
@@ -24,9 +24,12 @@ class Problems:
         except WoeflowError as error:
             self.found.append(str(error))
 
-    def raise_any(self) -> None:
+    def error(self) -> WoeflowError:
         found = list(dict.fromkeys(self.found))
-        if len(found) > 1:
-            raise SeveralProblems("\n  ".join([f"{len(found)} things need correcting:", *found]))
-        if found:
-            raise WoeflowError(found[0])
+        if len(found) == 1:
+            return WoeflowError(found[0])
+        return SeveralProblems("\n  ".join([f"{len(found)} things need correcting:", *found]))
+
+    def raise_any(self) -> None:
+        if self.found:
+            raise self.error()

@@ -43,8 +43,12 @@ def _is_pattern(name: str, columns: list[str]) -> bool:
     return bool(_WILDCARD.search(name)) and match_column(name, columns) is None
 
 
+def matching(pattern: str, columns: list[str]) -> list[str]:
+    return [name for name in columns if fnmatchcase(name.casefold(), pattern.casefold())]
+
+
 def _matches(pattern: str, source: Source) -> list[str]:
-    if found := [name for name in source.columns if fnmatchcase(name.casefold(), pattern.casefold())]:
+    if found := matching(pattern, source.columns):
         return found
     stem = _WILDCARD.sub("", pattern)
     # A pattern is often much shorter than the names that it is meant for, so their starts are tried too.

@@ -16,6 +16,7 @@ from tempfile import mkdtemp
 from woeflow._utils.errors import WoeflowError, listing
 from woeflow._utils.files import remove
 from woeflow.io.settings import DataSettings
+from woeflow.io.split import SplitSettings
 from woeflow.pipeline import sample
 from woeflow.pipeline.dvc_file import outputs_of
 from woeflow.pipeline.first_look import look_at
@@ -128,14 +129,14 @@ def _starting_files(folder: Path, with_sample: bool) -> Files:
     return files
 
 
-def create_project(folder: Path, data: DataSettings | None) -> str:
+def create_project(folder: Path, data: DataSettings | None, split: SplitSettings) -> str:
     """Nothing is written until the table has been read, and nothing stays if building fails."""
     files = _starting_files(folder, with_sample=data is None)
     if has_notes := (folder / NOTES).is_file():
         del files[NOTES]
     table = Path(data.path) if data else None
     stored = _stored_as(table, files) if table else sample.TABLE
-    request = data.model_copy(update={"path": stored}) if data else None
+    request = (data.model_copy(update={"path": stored}), split) if data else None
     built = folder / f"{_BUILT}{hashlib.sha256(ascii(request).encode()).hexdigest()[:8]}"
     if any(each != built for each in folder.glob(f"{_BUILT}*")):
         raise WoeflowError(
@@ -153,9 +154,11 @@ def create_project(folder: Path, data: DataSettings | None) -> str:
         wanted = [*_WHOLE, *own, *_written_by_stages(files), f"{stored}.dvc"]
         _refuse_taken(folder, wanted if in_place else [*wanted, stored])
         if data is not None:
-            values, account = look_at(data)
+            values, account = look_at(data, split)
             params = load_document("params.yaml", files["params.yaml"])
             set_values(params["data"], values | {"path": stored})
+            if split.oot_from:
+                set_values(params["split"], {"oot_from": split.oot_from})
             files["params.yaml"] = dump_document(params)
         if has_notes:
             account += f"\nYour {NOTES} stays, and will open the report. report.notes can name another file."

@@ -9,15 +9,18 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from woeflow._utils import cluster
-from woeflow._utils.errors import listing
+from woeflow._utils.errors import WoeflowError, listing
 from woeflow.dataset.columns import match_column
 from woeflow.dataset.identifiers import IDENTIFIER
 from woeflow.dataset.names import says_borrower, says_id
 from woeflow.io.prepare import describe, summarise
+from woeflow.io.problems import Problems
 from woeflow.io.settings import DataSettings
-from woeflow.io.source import open_table, pieces_of
+from woeflow.io.source import Source, open_table, pieces_of
 from woeflow.io.split import SplitSettings
-from woeflow.io.survey import survey
+from woeflow.io.statistical_file import StatisticalFile
+from woeflow.io.survey import Survey, survey
+from woeflow.pipeline.faults import note_faults, with_options
 from woeflow.pipeline.params import Params
 
 
@@ -26,21 +29,44 @@ def _labels(values: tuple[Any, ...]) -> Any:
     return typed[0] if len(typed) == 1 else typed or None
 
 
-def look_at(data: DataSettings) -> tuple[dict[str, Any], str]:
+def _surveyed(data: DataSettings, split: SplitSettings) -> tuple[Source, Survey]:
+    source = open_table(Path(data.path), data, [data.target])
+    with TemporaryDirectory() as scratch:
+        pieces = pieces_of(source, Path(scratch))
+        problems = Problems()
+        with problems.noted():
+            return source, survey(source, pieces, data, split, Params().seed)
+        # The survey stops at the first fault. The others are looked for only now, so a good table is read once.
+        note_faults(problems, source, pieces, data, split)
+    raise problems.error()
+
+
+def look_at(data: DataSettings, split: SplitSettings) -> tuple[dict[str, Any], str]:
     """The `data` settings that the table calls for, and an account of it."""
     os.environ.pop(cluster.ADDRESS_VARIABLE, None)  # The scratch folder is this machine's own.
-    source = open_table(Path(data.path), data, [data.target])
-    target = match_column(data.target, source.columns) or data.target
-    with TemporaryDirectory() as scratch:
-        found = survey(source, pieces_of(source, Path(scratch)), data, SplitSettings(), Params().seed)
+    try:
+        source, found = _surveyed(data, split)
+    except WoeflowError as error:
+        raise WoeflowError(with_options(str(error))) from None
+
+    def spelt(name: str | None) -> str | None:
+        return name and (match_column(name, source.columns) or name)
+
     schema = found.schema
     ids = [name for name, reason in schema.set_aside.items() if reason == IDENTIFIER and says_id(name)]
     id_column = schema.origin.id or min(ids, key=lambda name: not says_borrower(name), default=None)
+    declared = source.missing_codes() if isinstance(source, StatisticalFile) else {}
     codes = {
-        name: [int(code) if code.is_integer() else code for code in own] for name, own in found.likely_codes.items()
+        name: [int(code) if code.is_integer() else code for code in own]
+        for name in (feature.name for feature in schema.features)
+        if (own := dict.fromkeys([*found.likely_codes.get(name, ()), *declared.get(name, ())]))
     }
     values = data.model_dump(mode="json") | {
-        "target": target,
+        "target": spelt(data.target),
+        "date": spelt(data.date),
+        "weight": spelt(data.weight),
+        "exclude": list(map(spelt, data.exclude)),
+        "benchmark": list(map(spelt, data.benchmark)),
         "id": id_column,
         "protected": list(schema.protected),
         "special_values": [{"column": name, "values": own} for name, own in codes.items()],
