@@ -84,7 +84,7 @@ def released(tmp_path_factory):
         params["models"] = {"logistic": {"cutoff": 0.3}, "scorecard": {"max_bins": 4}, "lightgbm": {"search": {}}}
         params["bin"]["overrides"] = [{"feature": "income", "cuts": [15000, 30000]}]
         params["train"]["reasons"] = [{"feature": "arrears", "text": "Late payments"}]
-        del params["train"]["folds"], params["train"]["reject_odds"]
+        del params["train"]["folds"], params["train"]["reject_odds"], params["data"]["categorical"]
     repro(folder)
     commit(folder)
     return folder
@@ -110,6 +110,7 @@ def test_a_project_of_the_first_release_keeps_its_settings_work_and_results(old)
     )
     check_own_work(old)
     settings["train"] |= {"folds": 4, "reject_odds": 2}
+    settings["data"] |= {"weight_kind": "sampling", "leave_out": [], "benchmark": []}
     settings["evaluate"]["champion"] = "best"
     settings["report"] |= {"notes": "notes.md", "segments": []}
     settings |= {"derive": [], "policy": {"refer_within": 0, "rules": []}}
@@ -124,6 +125,15 @@ def test_a_project_of_the_first_release_keeps_its_settings_work_and_results(old)
     assert json.loads((old / "models/logistic/model.json").read_bytes())["format"] == 2
     commit(old)
     assert len(shell(old, "git", "ls-files").splitlines()) <= 45 and "already has" in woeflow("upgrade", old)[1]
+
+    with params_of(old) as params:
+        params["data"]["leave_out"] = [{"when": "age < 21", "reason": "Young"}]
+        params["derive"] = [{"name": "per_year", "formula": "income / age"}]
+        params["policy"]["rules"] = [{"when": "per_year < 300", "decision": "decline", "reason": "Low income"}]
+        params["models"], params["evaluate"]["champion"] = {"logistic": {}}, "logistic"
+    repro(old, "evaluate")
+    reasons = load_model(old / "models/logistic").score(loans)["reason_1"]
+    assert (reasons == "Low income").tolist() == (loans["income"] / loans["age"] < 300).tolist()
 
 
 @pytest.mark.parametrize(
@@ -215,9 +225,9 @@ def test_a_pinned_project_goes_up_to_a_later_woeflow_but_not_down(tmp_path):
     shutil.unpack_archive(next(folder.glob("vendor/*.whl")), later, "zip")
     edit(later / "woeflow/__init__.py", '__version__ = "', '__version__ = "9')
     edit(later / "woeflow/_template/stages/woe_iv.py", "Tabulate", "List")
-    edit(later / "woeflow/_template/dvc.yaml", "params: [seed, data, split]", "params: [seed, data, split, derive]")
+    edit(later / "woeflow/_template/dvc.yaml", "params: [seed, rf_select]", "params: [seed, rf_select, extra]")
     edit(later / "woeflow/_template/requirements.txt", "zc-lockfile==", "zc-lockfile==9")
-    append(later / "woeflow/_template/params.yaml", "\nderive: []  # Formulas\n")
+    append(later / "woeflow/_template/params.yaml", "\nextra: []  # New\n")
     shell(later, "python", "-m", "woeflow", "upgrade", folder)
     check_own_work(folder)
     (wheel,) = folder.glob("vendor/*")
@@ -225,7 +235,7 @@ def test_a_pinned_project_goes_up_to_a_later_woeflow_but_not_down(tmp_path):
     assert wheel.name in (folder / "requirements.txt").read_text()
     assert all(text in (folder / "stages/woe_iv.py").read_text() for text in ("List each", "Information value"))
     assert re.search(r"zc-lockfile==9.*\nsix==", (folder / "requirements.txt").read_text())
-    assert "split, derive]" in (folder / "dvc.yaml").read_text()
-    assert "derive: []  # Formulas" in (folder / "params.yaml").read_text()
+    assert "rf_select, extra]" in (folder / "dvc.yaml").read_text()
+    assert "extra: []  # New" in (folder / "params.yaml").read_text()
     commit(folder)
     assert "newer than this" in woeflow("upgrade", folder)[0]

@@ -11,6 +11,7 @@ from packaging.version import Version
 from woeflow import __version__
 from woeflow._utils.errors import WoeflowError, listing
 from woeflow._utils.files import remove
+from woeflow.io.settings import DataSettings
 from woeflow.pipeline import journal, obstacles, sample
 from woeflow.pipeline.journal import Changes, read
 from woeflow.pipeline.merging import Conflict, merged
@@ -102,8 +103,12 @@ def _plan(folder: Path) -> Changes:
     params = load_document("params.yaml", (folder / "params.yaml").read_bytes())
     defaults = load_document("params.yaml", originals["params.yaml"])
     defaults["evaluate"]["champion"] = "best"  # As it was chosen before there was a key for it.
-    # dvc.yaml names some keys, and DVC stops if one is absent. The template's table and models are no defaults.
-    if sum(add_missing(params, defaults, key) for key in defaults if key not in ("data", "models")):
+    # The sample's own table, columns and models are no defaults.
+    for key in DataSettings.parse(defaults["data"]).model_dump(exclude_defaults=True):
+        del defaults["data"][key]
+    del defaults["models"]
+    # dvc.yaml names some keys, and DVC stops if one is absent.
+    if sum(add_missing(params, defaults, key) for key in defaults):
         changes["params.yaml"] = dump_document(params)
     if isinstance(params["report"], dict) and params["report"]["notes"] == NOTES and not lexists(folder / NOTES):
         changes[NOTES] = originals[NOTES]
