@@ -47,6 +47,7 @@ def test_what_cannot_alter_the_model_does_not_count(folder, capsys):
     change(folder, "report", "title", "Another")
     change(folder, "report", "notes", "other.md")
     (folder / "notes.md").write_text("For car loans only.")
+    (folder / "stages/report.py").write_text("")
     change(folder, "committee", "meets", "monday")
     (folder / "params.yaml").write_text("# A comment\n" + (folder / "params.yaml").read_text())
     (folder / "data/declined/unused.csv").write_text("income\n1")
@@ -61,6 +62,7 @@ def test_what_cannot_alter_the_model_does_not_count(folder, capsys):
     ("section", "key", "value"),
     [
         ("data", "exclude", ["age"]),
+        ("data", "leave_out", [{"when": "age < 21", "reason": "Young"}]),
         ("bin", "max_bins", 3),
         ("scaling", "pdo", 9),
         ("train", "cutoff", 0.5),
@@ -79,6 +81,13 @@ def test_a_formula_that_has_not_been_run_is_named(folder):
     with params_of(folder) as params:
         params["derive"] = [{"name": "per_year", "formula": "income / age"}]
     assert "derive in params.yaml changed" in woeflow(*SCORE)[0]
+
+
+@pytest.mark.parametrize("edited", ["stages/bin.py", "stages/evaluate.py", "vendor/*.whl", "requirements.txt"])
+def test_code_that_has_not_been_run_is_named(folder, edited):
+    file = next(folder.glob(edited))
+    file.write_bytes(file.read_bytes().replace(b"woeflow", b"woefl0w", 1))
+    assert f"{edited.removesuffix('/*.whl')} changed after" in woeflow(*SCORE)[0]
 
 
 def test_a_named_model_is_used_with_a_word_on_stderr_and_a_copy_without(folder, monkeypatch, capsys):

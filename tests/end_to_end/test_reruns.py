@@ -73,6 +73,18 @@ def test_new_cutoffs_and_reasons_train_nothing_and_reach_every_model(folder):
         assert "Low income" in reasons and "income" not in reasons
 
 
+def test_a_policy_trains_nothing_and_notes_rerun_only_the_report(folder):
+    with params_of(folder) as params:
+        params["train"]["cutoff"] = {"approve": 0.7}
+        params["policy"]["rules"] = [{"when": "age < 25", "decision": "refer", "reason": "Young"}]
+    assert repro(folder) == ["evaluate", "report"]
+    loans = make_loans(300, 1)
+    referred = load_model(folder / "models/scorecard").score(loans)["decision"] == "refer"
+    assert referred.any() and (loans["age"][referred] < 25).all()
+    (folder / "notes.md").write_text("For car loans only.")
+    assert repro(folder) == ["report"]
+
+
 def test_without_a_blend_there_is_no_folder_for_one(folder):
     with params_of(folder) as params:
         params["evaluate"]["blend"] = False
@@ -140,7 +152,7 @@ def test_a_failed_evaluation_leaves_the_models_that_were_last_compared(folder):
     before = files_of(folder, "models/**/*", "reports/champion.json")
     with params_of(folder) as params:
         params["train"]["cutoff"] = 30
-    assert "train.cutoff is 30" in shell(folder, "dvc", "repro", check=False)
+    assert "train.cutoff: 30 is no cutoff" in shell(folder, "dvc", "repro", check=False)
     assert files_of(folder, "models/**/*", "reports/champion.json") == before
 
 

@@ -1,6 +1,5 @@
-"""Whether a project's model is still the one that its settings and data call for."""
+"""Whether a project's model is still the one that its settings, data and code call for."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -14,7 +13,6 @@ from woeflow.pipeline.digests import QUICK_BYTES, digest_of, file_digest, files_
 from woeflow.pipeline.lock import Lock, Recorded, Stage
 from woeflow.pipeline.params import Yaml12Loader
 
-_CODE = re.compile(r"(woeflow|vendor|stages)(/.*)?|requirements\.txt|.*\.py")
 _ABSENT = object()
 _RUN = "Run `dvc repro`"
 
@@ -62,20 +60,22 @@ def _has_changed(project: Path, then: Recorded, trusted_until: int = 0) -> bool:
     return digest_of(project, path, files) != then.md5
 
 
-def _changed_data(project: Path, stages: list[Stage], params: Any, model: Path) -> list[str]:
-    """Data that is absent has not changed: a machine that only scores need not pull it."""
+def _changed_inputs(project: Path, stages: list[Stage], params: Any, model: Path) -> list[str]:
+    """The data, scripts and pinned libraries. What is absent has not changed: a machine that only scores lacks it."""
     written = [out for stage in stages for out in stage.outs]
     table = PurePosixPath(str(_value(params, "data.path")))
-    inputs = {
-        dep.path: dep
+    uses_declined = _value(params, "train.reject_inference") not in ("none", _ABSENT)
+    # After a run that stopped short, the stages have recorded different states of one path.
+    inputs = dict.fromkeys(
+        dep
         for stage in stages
         for dep in stage.deps
-        if dep.path == table or not (_CODE.fullmatch(str(dep.path)) or any(out.overlaps(dep.path) for out in written))
-    }
-    if _value(params, "train.reject_inference") in ("none", _ABSENT):
-        inputs.pop(PurePosixPath(paths.DECLINED_FILES.as_posix()), None)
+        if dep.path == table or not any(out.overlaps(dep.path) for out in written)
+        if uses_declined or str(dep.path) != paths.DECLINED_FILES.as_posix()
+    )
     trained = (model / MANIFEST).stat().st_mtime_ns
-    return [str(path) for path, dep in inputs.items() if _is_here(project, dep) and _has_changed(project, dep, trained)]
+    changed = (dep for dep in inputs if _is_here(project, dep) and _has_changed(project, dep, trained))
+    return list(dict.fromkeys(str(dep.path) for dep in changed))
 
 
 def _is_here(project: Path, dep: Recorded) -> bool:
@@ -114,7 +114,7 @@ def _fault(lock: Lock, params: Any, stage_names: set[str], model: Path, as_champ
 
     stages = lock.upstream(last, is_current)
     changes = [f"{key} in params.yaml" for key in _changed_settings(stages, params)]
-    changes += _changed_data(project, stages, params, model)
+    changes += _changed_inputs(project, stages, params, model)
     if changes:
         return f"{listing(changes, 4)} changed after the last finished run. {_RUN}, or undo the change"
     if stage := _not_run_again(lock, stages):
