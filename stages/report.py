@@ -12,7 +12,9 @@ from woeflow.pipeline.params import load_params
 from woeflow.pipeline.stage import run
 from woeflow.report.build import build_report
 from woeflow.report.facts import Facts
+from woeflow.report.notes import read_notes
 from woeflow.report.page import render_html
+from woeflow.report.sections import benchmark
 from woeflow.report.settings import ReportSettings
 from woeflow.report.workbook import write_workbook
 from woeflow.selection.verdict import Decision
@@ -24,6 +26,8 @@ def main() -> None:
     params, results = load_params(), load(paths.RESULTS, Results)
     settings, shown = params.section("report", ReportSettings), params.model_dump()
     shown["data"]["path"] = Path(shown["data"]["path"]).name  # A folder's name can say who the analyst is.
+    if "notes" in (shown.get("report") or {}):
+        shown["report"]["notes"] = Path(settings.notes).name
     saved = [name for name, result in results.models.items() if result.is_saved]
     folders = {name: paths.PREDICTIONS if name in params.models else paths.EVALUATION for name in saved}
     facts = Facts(
@@ -37,12 +41,13 @@ def main() -> None:
         models={name: read_model(paths.MODELS / name) for name in saved},
         predictions={name: Predictions.load(folder / f"{name}.npz") for name, folder in folders.items()},
         samples=scored_samples(paths.SAMPLES),
+        notes=read_notes(settings),
     )
     document = build_report(facts)
     write_text(paths.REPORTS / "report.html", render_html(document, settings.language))
     with replacing(paths.REPORTS / "report.xlsx") as scratch:
         write_workbook(document, settings.language, scratch)
-    write_csv(paths.REPORTS / "benchmark.csv", ("benchmark", "sample", "auc", "champion_auc", "p_value"), [])
+    write_csv(paths.REPORTS / "benchmark.csv", benchmark.CSV_COLUMNS, benchmark.csv_rows(facts))
     print("Wrote reports/report.html and reports/report.xlsx")
 
 

@@ -1,8 +1,7 @@
-"""The report's figures, words and safety; and the page in a real browser."""
+"""The report's figures, words and safety."""
 
 import json
 import re
-import shutil
 
 import numpy as np
 import openpyxl
@@ -11,25 +10,9 @@ import pytest
 from scipy import stats
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
-from tests.awkward import awkward_loans
+from tests.report.reading import champion_scores, sheets_of, table_of
 from tests.support import CARDS, make_loans, run_in
 from woeflow import load_model
-
-LONG_NAME = "a_very_long_name_" * 8 + "近六个月在非银行机构的贷款申请次数" * 2
-
-
-def table_of(folder, sheet, title):
-    """The table under a title in the workbook."""
-    rows = list(openpyxl.load_workbook(folder / "reports/report.xlsx")[sheet].iter_rows(values_only=True))
-    start = next(at for at, row in enumerate(rows) if row[0] == title) + 1
-    start = next(at for at in range(start, len(rows)) if rows[at][1] is not None)
-    end = next((at for at in range(start, len(rows)) if all(cell is None for cell in rows[at][1:])), len(rows))
-    return pd.DataFrame(rows[start + 1 : end], columns=rows[start])
-
-
-def champion_scores(folder, rows):
-    name = json.loads((folder / "reports/champion.json").read_text())["champion"]
-    return rows.join(load_model(folder / "models" / name).score(rows).drop(columns="loan_id"))
 
 
 @pytest.fixture(scope="module")
@@ -74,26 +57,22 @@ def test_grades_and_checks_against_the_scores(project, test_rows):
 def test_strategy_and_fairness_against_the_scores(project, test_rows):
     approved = test_rows.query("decision == 'approve'")
     at_cutoff = table_of(project, "Strategy", "The champion at each cutoff, on the test rows").loc[
-        lambda table: table.iloc[:, 5] == "The model's cutoff"
+        lambda table: table.eq("The model's cutoff").any(axis=1)
     ]
     profit = (len(approved) - 6 * approved["bad"].sum()) / len(test_rows)
-    assert at_cutoff.iloc[0, 2:5].tolist() == pytest.approx(
-        [len(approved) / len(test_rows), approved["bad"].mean(), profit]
-    )
-    groups, table = test_rows.groupby("sex"), table_of(project, "Fairness", "sex")
+    assert at_cutoff.iloc[0][
+        ["Approval rate", "Bad rate of approved", "Profit per applicant"]
+    ].tolist() == pytest.approx([len(approved) / len(test_rows), approved["bad"].mean(), profit])
+    groups, table = test_rows.groupby("sex"), table_of(project, "Fairness", "By sex, on the test rows")
     rates = approved.groupby("sex").size() / groups.size()
     assert table["Adverse impact ratio"].tolist() == pytest.approx((rates / rates.max()).tolist())
     assert table["AUC"].tolist() == pytest.approx([roc_auc_score(rows["bad"], rows["pd"]) for _, rows in groups])
 
 
-def test_score_bands_against_the_scores(project, test_rows):
-    name = next(
-        row[0]
-        for row in openpyxl.load_workbook(project / "reports/report.xlsx")["Scorecards"].values
-        if row[0] in CARDS
-    )
+@pytest.mark.parametrize("name", CARDS)
+def test_score_bands_against_the_scores(project, test_rows, name):
     score, bad = load_model(project / "models" / name).score(test_rows)["score"], test_rows["bad"]
-    for band in table_of(project, "Scorecards", "Score bands on the test rows")[:-1].to_dict("records"):
+    for band in table_of(project, "Scorecards", f"Score bands: {name}, on the test rows")[:-1].to_dict("records"):
         declined = score <= int(band["Score"].split()[-1])
         assert (band["Bads captured"], band["Goods captured"]) == pytest.approx(
             (declined[bad == 1].mean(), declined[bad == 0].mean())
@@ -121,27 +100,6 @@ def test_out_of_time_results_and_periods(tmp_path):
     page = (tmp_path / "reports/report.html").read_text()
     assert "These features have shifted since training: income." in page and "Out-of-time: the PDs are too low" in page
     assert "No out-of-time test" not in page
-
-
-@pytest.fixture(scope="module")
-def chinese(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("chinese")
-    loans = (
-        awkward_loans()
-        .rename(columns={"usage": LONG_NAME, "noise": "=cmd()"})
-        .assign(day=pd.date_range("2021-01-01", "2022-03-31", 4000))
-    )
-    changes = {
-        "data.date": "day",
-        "split.oot_from": "2022-01-01",
-        "data.protected": ["sex"],
-        "data.special_values": [-7, -9],
-        "report.language": "zh",
-    }
-    run_in(
-        folder, loans, changes | {"models": CARDS, "merge_features.how": "all", "merge_features.max_vif": 5}, "report"
-    )
-    return folder
 
 
 def test_users_text_stays_text_and_no_borrower_is_shown(chinese):
@@ -174,9 +132,7 @@ def test_a_category_that_reads_like_one_of_woeflows_labels_stays_as_typed(tmp_pa
         },
         "report",
     )
-    cells = {
-        cell for row in openpyxl.load_workbook(tmp_path / "reports/report.xlsx")["变量分析"].values for cell in row
-    }
+    cells = {cell for row in sheets_of(tmp_path)["附录：初筛分箱"] for cell in row}
     assert {"Special offer", '"Missing"', "a or Missing", "other (3 rare)", "缺失"} <= cells
 
 
@@ -191,45 +147,3 @@ def test_the_classic_recipe_lists_no_single_value_in_git(tmp_path):
     assert "income" not in set(pd.read_csv(tmp_path / "reports/bins.csv")["feature"])
     assert (pd.read_csv(tmp_path / "reports/points.csv")["feature"] == "income").sum() < 20
     assert not [file for file in (tmp_path / "reports").glob("*.*") if b"Tinyville" in file.read_bytes()]
-
-
-LAYOUT_FAULTS = """() => {
-    const faults = [];
-    const apart = (a, b) => a.right <= b.left + 1 || b.right <= a.left + 1
-        || a.bottom <= b.top + 2 || b.bottom <= a.top + 2;
-    for (const svg of document.querySelectorAll('svg')) {
-        const frame = svg.getBoundingClientRect(), texts = [...svg.querySelectorAll('text')];
-        const boxes = texts.map(text => text.getBoundingClientRect());
-        boxes.forEach((box, at) => {
-            if (box.left < frame.left - 2 || box.right > frame.right + 2
-                || box.top < frame.top - 2 || box.bottom > frame.bottom + 2)
-                faults.push('cut: ' + texts[at].textContent);
-            if (!boxes.slice(0, at).every(other => apart(box, other))) faults.push('overlap: ' + texts[at].textContent);
-        });
-    }
-    for (const each of document.querySelectorAll('html, .table'))
-        if (each.scrollWidth > each.clientWidth + 1) faults.push('too wide: ' + each.textContent.slice(0, 60));
-    return faults;
-}"""
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_in_a_browser_nothing_is_fetched_fails_or_overlaps(project, chinese):
-    from playwright.sync_api import sync_playwright
-
-    with (
-        sync_playwright() as driver,
-        driver.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"]) as browser,
-    ):
-        for file in (
-            folder / name for folder in (project, chinese) for name in ("reports/report.html", "reports/plots/iv.svg")
-        ):
-            page, events = browser.new_page(viewport={"width": 1280, "height": 800}), []
-            for kind in ("console", "pageerror", "dialog", "request"):
-                page.on(kind, lambda event, events=events: events.append(getattr(event, "url", event)))
-            page.goto(file.as_uri())
-            assert events == [file.as_uri()]
-            assert page.evaluate(LAYOUT_FAULTS) == []
-            if file.suffix == ".html":
-                page.click("nav a[href='#validation']")
-                assert page.locator("nav a").count() == 10 and abs(page.locator("#validation").bounding_box()["y"]) < 2

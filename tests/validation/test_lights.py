@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.report.test_report import champion_scores, table_of
+from tests.report.reading import champion_scores, table_of
 from tests.support import make_loans, run_in, with_split, woeflow
 from woeflow import load_model
 from woeflow.dataset.outcome import Outcome

@@ -9,8 +9,8 @@ from woeflow._utils.messages import Language, Message, Text, say
 from woeflow.report.chart import Chart
 from woeflow.validation.lights import Finding, Light
 
-Format = Literal["text", "count", "whole", "percent", "rate", "1", "2", "3", "4", "p", "light", "bar", "heat"]
-"""A digit is that many decimals; `rate` is a percentage with two."""
+Format = Literal["text", "count", "whole", "score", "percent", "rate", "1", "2", "3", "4", "p", "light", "bar", "heat"]
+"""A digit is that many decimals; `rate` is a percentage with two; a `score` is as params.yaml takes it."""
 Column = tuple[Text, Format, Any]
 """A heading, a format, and a value for each row."""
 
@@ -23,6 +23,10 @@ class Table:
     columns: Sequence[Column]
     note: Text = ""
     strong_rows: Sequence[int] = ()
+    group_starts: Sequence[int] = ()
+    """The rows from one of these to the next are printed on one page."""
+    spans: Sequence[Text] = ()
+    """For each column, a heading above its own, which it shares with its neighbours."""
 
     @cached_property
     def rows(self) -> list[tuple[Any, ...]]:
@@ -40,8 +44,23 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Items:
+    texts: Sequence[Text]
+    are_numbered: bool = False
+
+
+@dataclass(frozen=True)
+class Link:
+    key: str
+    """Of a section."""
+    title: Text
+
+
+@dataclass(frozen=True)
 class Findings:
     items: Sequence[Finding]
+    links: Sequence[Link] = ()
+    """To where each finding comes from, if that is elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +77,7 @@ class Panel:
     note: Text = ""
 
 
-Block = Table | Paragraph | Findings | KeyFigures | Chart | Panel
+Block = Table | Paragraph | Items | Findings | KeyFigures | Chart | Panel
 
 
 @dataclass(frozen=True)

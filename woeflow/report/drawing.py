@@ -16,7 +16,10 @@ from matplotlib.ticker import MaxNLocator
 from woeflow.report.chart import Chart, letter_widths
 
 INK = "#33404C"
-_MOST_CATEGORY_CHARACTERS = 60
+_MOST_CATEGORY_CHARACTERS = 56
+_MOST_SLANTED = 20
+_LONGEST_SLANTED = 20
+_INCHES_PER_SLANTED_LETTER = 0.056
 _STYLE: Any = {
     "svg.fonttype": "none",  # Text stays text, so the browser draws scripts that matplotlib's font lacks.
     "svg.hashsalt": "woeflow",
@@ -59,6 +62,31 @@ def _set_ticks(axis: Any, low: float, high: float, percent: bool) -> tuple[float
     return ticks[0], ticks[-1]
 
 
+def _room_needed(names: list[str]) -> int:
+    """In letters, if each name gets as much as the longest."""
+    return len(names) * (max((sum(letter_widths(name)) for name in names), default=0) + 1)
+
+
+def _slanted_names(chart: Chart) -> list[str]:
+    """None where the names fit side by side, or are to be thinned out."""
+    names = [str(name) for name in chart.categories or ()]
+    is_slanted = chart.names_each and _room_needed(names) >= _MOST_CATEGORY_CHARACTERS
+    return [shortened(name, _LONGEST_SLANTED) for name in names] if is_slanted else []
+
+
+def _name_categories(chart: Chart, axes: Axes) -> None:
+    names = [str(name) for name in chart.categories or ()]
+    places = np.arange(len(names))
+    if slanted := _slanted_names(chart):
+        every = -(-len(names) // _MOST_SLANTED)
+        axes.set_xticks(places[::every], slanted[::every], rotation=45, ha="right", rotation_mode="anchor", size=8.5)
+        axes.tick_params(axis="x", pad=3)
+    else:
+        every = 1 + _room_needed(names) // _MOST_CATEGORY_CHARACTERS
+        axes.set_xticks(places[::every], names[::every])
+    axes.set_xlim(-0.6, len(places) - 0.4)
+
+
 def draw(chart: Chart, axes: Axes) -> None:
     right = axes.twinx() if any(series.on_right for series in chart.series) else axes
     places = np.arange(len(chart.categories or ()))
@@ -73,7 +101,7 @@ def draw(chart: Chart, axes: Axes) -> None:
             edges = np.column_stack([left, left + width]).ravel()
             target.stairs(heights, edges, fill=True, color=series.color, linewidth=0, label=str(series.name))
         else:
-            line = {"line": "-", "dashed": "--", "marked": "-o"}[series.style]
+            line = {"line": "-", "dashed": "--", "marked": "-o", "dots": "o"}[series.style]
             weight = 1.0 if series.style == "dashed" or len(chart.series) > 5 else 1.6
             target.plot(
                 places if series.x is None else series.x,
@@ -81,7 +109,7 @@ def draw(chart: Chart, axes: Axes) -> None:
                 line,
                 color=series.color,
                 linewidth=weight,
-                markersize=3.5,
+                markersize=4.5 if series.style == "dots" else 3.5,
                 zorder=3 - rank / 100,  # The first series lies on top.
                 label=str(series.name),
             )
@@ -94,9 +122,7 @@ def draw(chart: Chart, axes: Axes) -> None:
         across = np.concatenate([series.x for series in chart.series if series.x is not None])
         axes.set_xlim(_set_ticks(axes.xaxis, np.nanmin(across), np.nanmax(across), chart.x_percent))
     else:
-        every = 1 + len(places) * (max(map(len, chart.categories), default=0) + 1) // _MOST_CATEGORY_CHARACTERS
-        axes.set_xticks(places[::every], chart.categories[::every])
-        axes.set_xlim(-0.6, len(places) - 0.4)
+        _name_categories(chart, axes)
     axes.set_xlabel(str(chart.x_label))
     axes.grid(axis="y")
 
@@ -110,12 +136,16 @@ def svg_of(figure: Figure) -> str:
 
 def inline_svg(chart: Chart) -> str:
     """The chart without its title and legend, which the page sets as text."""
+    reaches = [_INCHES_PER_SLANTED_LETTER * sum(letter_widths(name)) for name in _slanted_names(chart)] or [0]
+    # In inches. Slanted names reach down, and the first of them to the left as well.
+    left, below, plot = max(0.675, reaches[0] - 0.1), max(0.48, max(reaches) + 0.25), 2.415
+    width, height = 5.4 - left - (0.65 if chart.right_label else 0.215), below + plot + 0.105
     with house_style():
-        figure = Figure((5.4, 3.0))
-        axes = figure.add_axes((0.125, 0.16, 0.755 if chart.right_label else 0.835, 0.805))
+        figure = Figure((5.4, height))
+        axes = figure.add_axes((left / 5.4, below / height, width / 5.4, plot / height))
         draw(chart, axes)
         # Placed by hand, which spares measuring every tick label.
         axes.xaxis.set_label_coords(0.5, -0.125)
-        for each, across in zip(figure.axes, (-0.115, 1.11), strict=False):
+        for each, across in zip(figure.axes, (-0.48 / width, 1 + 0.45 / width), strict=False):
             each.yaxis.set_label_coords(across, 0.5)
         return re.sub(r"<defs>\s*<style.*?</defs>", "", svg_of(figure), count=1, flags=re.DOTALL)

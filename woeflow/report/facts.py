@@ -1,32 +1,40 @@
 """What the earlier stages left, as the report's sections need it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import exp
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from woeflow._utils.messages import Message, Text, joined, say
 from woeflow.binning.table import Binning
-from woeflow.dataset.columns import Floats, Ints
+from woeflow.dataset.columns import Column as Values
+from woeflow.dataset.columns import Floats, Ints, Mask
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import Sample
-from woeflow.dataset.schema import Schema, Summary
+from woeflow.dataset.schema import Feature, Schema, Summary
+from woeflow.io.inputs import scope_of, typed_columns
+from woeflow.models.additive import Card
 from woeflow.models.model import Model
 from woeflow.models.scaling import probability
+from woeflow.report.counted_bins import CountedBins, count_bins
 from woeflow.report.document import Column, Format
+from woeflow.report.groups import without_codes
+from woeflow.report.periods import Dates, Periods, periods_of
+from woeflow.report.privacy import is_group
 from woeflow.report.settings import ReportSettings
+from woeflow.scoring.decisions import APPROVE, Standing, decide, standing_of
 from woeflow.selection.verdict import Decision
 from woeflow.training.predictions import Predictions
+from woeflow.validation.benchmark import Benchmark, Reading, match
 from woeflow.validation.comparison import Results
+from woeflow.validation.segments import Segment
 
-FEWEST_ROWS_PER_GROUP = 30
 SAMPLE_NAMES = {"train": say("Train"), "test": say("Test"), "oot": say("Out-of-time")}
+ROWS_OF = {"test": say("the test rows"), "oot": say("the out-of-time rows")}
 _GRADES = 8
-_MOST_PERIODS = 18
 
 
 def is_weighted(outcome: Outcome) -> bool:
@@ -59,37 +67,6 @@ def loan_columns(groups: Sequence[Outcome], rate_format: Format = "percent") -> 
     return real + columns(groups, True) if any(map(is_weighted, groups)) else real
 
 
-@dataclass(frozen=True)
-class Periods:
-    names: list[str]
-    of_row: dict[str, Ints]
-    """For each sample; rows without a date are in a last period that has no name."""
-
-
-def _periods(dates: dict[str, NDArray[np.datetime64]]) -> Periods | None:
-    """Months, quarters, years or longer: the shortest of which there are few enough."""
-    months = {sample: each.astype("datetime64[M]") for sample, each in dates.items()}
-    known = np.unique(np.concatenate([np.unique(each[~np.isnat(each)]) for each in months.values()])).astype(int)
-    if not len(known):
-        return None
-    length = next(
-        length for length in (1, 3, 12, 24, 60, 120, 12_000) if len(np.unique(known // length)) <= _MOST_PERIODS
-    )
-    starts = np.unique(known // length) * length
-
-    def name(start: int) -> str:
-        year, month = 1970 + start // 12, start % 12
-        return {1: f"{year}-{month + 1:02}", 3: f"{year} Q{month // 3 + 1}", 12: str(year)}.get(
-            length, f"{year}–{year + length // 12 - 1}"
-        )
-
-    of_row = {
-        sample: np.where(np.isnat(each), len(starts), starts.searchsorted(each.astype(int), "right") - 1)
-        for sample, each in months.items()
-    }
-    return Periods([name(start) for start in starts.tolist()], of_row)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Facts:
     settings: ReportSettings
@@ -103,6 +80,8 @@ class Facts:
     """Those that are saved."""
     predictions: dict[str, Predictions]
     samples: Mapping[str, Sample]
+    notes: str = ""
+    """The analyst's, in Markdown."""
 
     @property
     def champion(self) -> Model:
@@ -110,8 +89,25 @@ class Facts:
 
     @property
     def held_back(self) -> list[str]:
-        """The samples that nothing was learned from."""
-        return [sample for sample in self.samples if sample != "train"]
+        """The samples that nothing was learned from, the latest first."""
+        return [sample for sample in ("oot", "test") if sample in self.samples]
+
+    @property
+    def measured(self) -> list[str]:
+        """Those of them that hold goods and bads."""
+        return [sample for sample in self.held_back if sample in self.results.models[self.results.champion].samples]
+
+    @property
+    def lead(self) -> str:
+        """The sample whose figures come first."""
+        return self.measured[0]
+
+    @cached_property
+    def rivals(self) -> list[str]:
+        """The best other model by validation that could be shipped and, unless the champion is one, the best card."""
+        results = self.results
+        others = [name for name in results.models if name in self.models and name != results.champion]
+        return list(dict.fromkeys([*others[:1], *([] if results.champion in results.cards else results.cards[:1])]))
 
     @cached_property
     def selected(self) -> list[Decision]:
@@ -150,17 +146,66 @@ class Facts:
         return self.settings.grades or tuple(sorted({min(float(f"{edge:.2g}"), 0.99) for edge in edges}))
 
     @cached_property
-    def periods(self) -> Periods | None:
-        dates = {name: dates for name, sample in self.samples.items() if (dates := sample.dates()) is not None}
-        return _periods(dates) if dates else None
+    def dates(self) -> dict[str, Dates]:
+        return {name: dates for name, sample in self.samples.items() if (dates := sample.dates()) is not None}
 
     @cached_property
-    def bin_counts(self) -> dict[str, dict[str, tuple[Floats, Floats]]]:
-        """For each held-back sample and selected feature, the goods and bads in each slot."""
+    def periods(self) -> Periods | None:
+        return periods_of(self.dates) if self.dates else None
 
-        def counted(sample: Sample) -> Iterator[tuple[str, tuple[Floats, Floats]]]:
-            for name, column in sample.each_column([each.feature for each in self.selected]):
-                bins = self.binning.bins[name]
-                yield name, sample.outcome.tally(bins.locate(column), bins.size)
+    @cached_property
+    def borrowers(self) -> dict[str, Ints | None]:
+        return {name: sample.borrowers() for name, sample in self.samples.items()}
 
-        return {name: dict(counted(self.samples[name])) for name in self.held_back}
+    def is_group(self, sample: str, members: Mask) -> bool:
+        return is_group(members, self.borrowers[sample])
+
+    @cached_property
+    def standings(self) -> dict[str, Standing]:
+        return {name: standing_of(self.champion, self.samples[name], self.log_odds(name)) for name in self.held_back}
+
+    @cached_property
+    def decided(self) -> dict[str, Ints]:
+        """The champion's decisions on each held-back sample, as scoring would make them."""
+        return {name: decide(self.champion, standing) for name, standing in self.standings.items()}
+
+    def segments(self, sample: str, groups: Sequence[Mask]) -> list[Segment]:
+        log_odds, approved, outcome = self.log_odds(sample), self.decided[sample] == APPROVE, self.outcomes[sample]
+        return [Segment.of(log_odds[rows], approved[rows], outcome[rows]) for rows in groups]
+
+    def _counted(self, model: Model, samples: Mapping[str, Sample]) -> dict[str, CountedBins]:
+        bins = model.bins
+        if isinstance(model.predictor, Card):
+            terms = sorted(model.predictor.terms, key=lambda term: -np.ptp(term.by_slot))
+            bins = {term.bins.feature: term.bins for term in terms}
+        return count_bins(bins, model.needed, samples)
+
+    @cached_property
+    def champion_bins(self) -> dict[str, CountedBins]:
+        return self._counted(self.champion, self.samples)
+
+    def bins_of(self, model: Model) -> dict[str, CountedBins]:
+        """A card's come widest in points first. Only the champion's are counted beyond the training rows."""
+        return self.champion_bins if model is self.champion else self._counted(model, {"train": self.samples["train"]})
+
+    def other_columns(self, names: Sequence[str], key: str) -> list[tuple[Feature, dict[str, Values]]]:
+        """Any columns of the table, each by sample."""
+        found = typed_columns(self.schema, self.samples, names, key)
+        scope = scope_of(self.schema, self.samples["train"])
+        return [(scope.feature(name), {sample: found[sample][name] for sample in found}) for name in found["train"]]
+
+    @cached_property
+    def benchmarks(self) -> list[Benchmark]:
+        def compared(feature: Feature, values: dict[str, Values]) -> Benchmark:
+            scores = {sample: without_codes(column, feature) for sample, column in values.items()}
+            reading = Reading.learn(scores["train"], self.samples["train"].outcome)
+            matches = {
+                sample: match(
+                    reading.risk(scores[sample]), self.log_odds(sample), own == APPROVE, self.outcomes[sample]
+                )
+                for sample, own in self.decided.items()
+            }
+            return Benchmark(feature.name, reading, matches)
+
+        names = self.schema.benchmarks
+        return [compared(*each) for each in self.other_columns(names, "data.benchmark")] if names else []

@@ -1,6 +1,7 @@
 """A document as an Excel workbook: a sheet for each section, with real numbers and Excel's own charts."""
 
 from datetime import datetime
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from woeflow.report.document import (
     Document,
     Findings,
     Format,
+    Items,
     KeyFigures,
     Panel,
     Paragraph,
@@ -26,6 +28,7 @@ from woeflow.report.document import (
 _NUMBER_FORMATS = {
     "count": "#,##0",
     "whole": "0",
+    "score": "General",
     "percent": "0.0%",
     "rate": "0.00%",
     "p": "0.000",
@@ -87,14 +90,25 @@ class _Writer:
 
     def _table(self, sheet: Any, row: int, table: Table) -> int:
         row = self._paragraph(sheet, row, table.title, bold=True)
-        sheet.set_row(row, 30)
-        for column, (heading, form, _) in enumerate(table.columns):
+        own = [heading for heading, _, _ in table.columns]
+        headings = [f"{span}: {heading}" if span else heading for heading, span in zip_longest(own, table.spans)]
+        sheet.set_row(row, 45 if any(_width(heading) > 22 for heading in headings) else 30)
+        for column, (heading, (_, form, _)) in enumerate(zip(headings, table.columns, strict=True)):
             side = "left" if form in ("text", "light") else "right"
             self._cell(sheet, row, column, heading, "text", align=side, **_HEADING)
         for at, cells in enumerate(table.rows):
             for column, (value, (_, form, _)) in enumerate(zip(cells, table.columns, strict=True)):
                 self._cell(sheet, row + 1 + at, column, value, form, bold=at in table.strong_rows, **_RULED)
         return self._paragraph(sheet, row + 1 + len(table.rows), table.note, font_color=_GREY) + 1
+
+    def _findings(self, sheet: Any, row: int, findings: Findings) -> int:
+        for finding, link in zip_longest(findings.items, findings.links):
+            self._cell(sheet, row, 0, finding.light, "light")
+            if link:
+                style = self._style(font_color=PALETTE[0], underline=1)
+                sheet.write_url(row, _TEXT_COLUMNS + 1, f"internal:'{link.title}'!A1", style, link.title)
+            row = self._paragraph(sheet, row, finding.text, 1)
+        return row + 1
 
     def _stored(self, name: Text, values: Any) -> list[Any]:
         """Write one series along a row of the data sheet, and return its range."""
@@ -122,8 +136,10 @@ class _Writer:
             }
             if series.style == "bars":
                 look = {"fill": colour, "gap": 40}
-            elif series.style == "marked":
+            elif series.style in ("marked", "dots"):
                 look["marker"] = {"type": "circle", "size": 5, "fill": colour, "border": colour}
+            if series.style == "dots":
+                look["line"] = {"none": True}
             # Names are given by cell, since Excel reads a name that looks like a formula as one.
             drawn[kind].add_series(
                 {"name": [*values[:2], 0], "categories": across, "values": values, "y2_axis": series.on_right, **look}
@@ -140,17 +156,20 @@ class _Writer:
         main.set_y_axis(
             {"name": chart.y_label, "major_gridlines": {"visible": True, "line": {"color": "#E8EBEE"}}, **plain}
         )
-        main.set_legend({"position": "bottom"})
+        unexplained = [at for at in range(len(chart.series)) if at not in chart.legend]
+        main.set_legend({"position": "bottom", "delete_series": unexplained})
         main.set_size({"width": 600, "height": 310})
         return main
 
-    def write(self, section: Section) -> None:
+    def write(self, section: Section, subtitle: Text) -> None:
         sheet, blocks = self._sheets[section.key], list(flattened(section.blocks))
         sheet.hide_gridlines(2)
         sheet.set_landscape()
+        sheet.set_footer("&C&P / &N")
         sheet.fit_to_pages(1, 0)
         widths = dict.fromkeys(range(_TEXT_COLUMNS + 1), 13) | {0: 24}
         row = self._paragraph(sheet, 0, section.title, font_size=16, font_color=PALETTE[0]) + 1
+        row = self._paragraph(sheet, row - 1, subtitle, font_color=_GREY) + 1
         heading: Text = ""
         for block in blocks:
             match block:
@@ -176,9 +195,10 @@ class _Writer:
                         row += 1
                     row += 1
                 case Findings():
-                    for finding in block.items:
-                        self._cell(sheet, row, 0, finding.light, "light")
-                        row = self._paragraph(sheet, row, finding.text, 1)
+                    row = self._findings(sheet, row, block)
+                case Items():
+                    for number, text in enumerate(block.texts, 1):
+                        row = self._paragraph(sheet, row, f"{f'{number}.' if block.are_numbered else '•'} {text}")
                     row += 1
         for column, width in widths.items():
             sheet.set_column(column, column, width)
@@ -191,5 +211,5 @@ def write_workbook(document: Document, language: Language, path: Path) -> None:
         # A fixed date, for the same bytes on every run.
         book.set_properties({"title": document.title, "created": datetime(2000, 1, 1)})
         writer = _Writer(book, document, language)
-        for section in document.sections:
-            writer.write(section)
+        for at, section in enumerate(document.sections):
+            writer.write(section, "" if at else document.subtitle)

@@ -5,15 +5,10 @@ import numpy as np
 from woeflow._utils.messages import Message, listed, say
 from woeflow.report.chart import PALE, PALETTE, Chart, bars, rate_line
 from woeflow.report.document import Block, Column, Panel, Paragraph, Section, Table, by_row
-from woeflow.report.facts import (
-    FEWEST_ROWS_PER_GROUP,
-    SAMPLE_NAMES,
-    Facts,
-    Periods,
-    is_weighted,
-    labelled,
-    loan_columns,
-)
+from woeflow.report.facts import SAMPLE_NAMES, Facts, is_weighted, labelled, loan_columns
+from woeflow.report.groups import FEWEST_ROWS_PER_GROUP
+from woeflow.report.periods import Periods
+from woeflow.report.sections.population import population
 from woeflow.validation.lights import Finding, attention
 
 _FEW_BADS = 200
@@ -57,7 +52,7 @@ def _samples(facts: Facts) -> Table:
 
 
 def _test_rows_shared(facts: Facts) -> int:
-    train, test = (facts.samples[name].borrowers() for name in ("train", "test"))
+    train, test = facts.borrowers["train"], facts.borrowers["test"]
     return 0 if train is None or test is None else int(np.isin(test, train).sum())
 
 
@@ -65,23 +60,19 @@ def section(facts: Facts) -> Section:
     summary, target = facts.summary, facts.schema.origin.target
     text = say(
         "A loan is bad where {target} is {bad}. The rows were split before anything was learned: bins, features, "
-        "settings, calibration, cutoffs and the champion all come from the training rows alone.",
+        "settings, calibration and cutoffs all come from the training rows alone.",
         target=target.name,
         bad=listed(target.bad),
     )
-    blocks: list[Block] = [Paragraph(text), _samples(facts)]
+    waterfall, findings = population(facts)
+    blocks: list[Block] = [Paragraph(text), *waterfall, _samples(facts)]
     if facts.periods:
         blocks.append(_over_time(facts, facts.periods))
-    if rows := [(Message(reason), count) for reason, count in summary.left_out.items()]:
-        blocks.append(Table(say("Rows left out"), by_row([(say("Reason"), "text"), (say("Rows"), "count")], rows)))
-    else:
-        blocks.append(Paragraph(say("No row was left out.")))
     if aside := [(name, Message(reason)) for name, reason in facts.schema.set_aside.items()]:
         blocks.append(
             Table(say("Columns set aside"), by_row([(say("Column"), "text"), (say("Reason"), "text")], aside))
         )
     blocks += map(Paragraph, summary.remarks)
-    findings = []
     if names := list(summary.unreadable):
         title, cells = (
             say("Cells of numeric columns that hold no number, and count as blank"),

@@ -1,70 +1,159 @@
-"""Each kept feature's bins, train beside test."""
+"""The champion's own bins, sample beside sample."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from woeflow._utils.messages import Message, joined, say
+from woeflow._utils.messages import Message, Text, joined, listed, say
 from woeflow.binning.bins import Bins
-from woeflow.binning.public import FEWEST_BORROWERS, PublicBins, public_bins
+from woeflow.binning.public import FEWEST_BORROWERS
 from woeflow.binning.woe import strength, woe_and_iv
 from woeflow.dataset.columns import Floats
-from woeflow.report.chart import PALE, PALETTE, Chart, bars, rate_line
-from woeflow.report.document import Column, Panel, Paragraph, Section, Table
-from woeflow.report.facts import Facts, is_weighted, labelled
+from woeflow.models.additive import Card
+from woeflow.report.chart import PALE, PALETTE, Chart, bars, rates_by_bin
+from woeflow.report.counted_bins import CountedBins
+from woeflow.report.document import Block, Column, Panel, Paragraph, Section, Table
+from woeflow.report.facts import SAMPLE_NAMES, Facts, is_weighted, labelled
+from woeflow.report.sections.choices import formula_text, formulas, overrides
+from woeflow.validation.lights import Finding
+from woeflow.validation.reversals import Reversal, reversals
+
+_ROWS = {"train": say("Train rows"), "test": say("Test rows"), "oot": say("Out-of-time rows")}
+_RATES = {"train": say("Train bad rate"), "test": say("Test bad rate"), "oot": say("Out-of-time bad rate")}
+_BY_CHANCE = 0.05
 
 
 def too_many_bins(bins: Bins) -> Message:
     return say("Its {count:,} bins are too many, or too small, to list.", count=bins.ordinary)
 
 
-def _rates(rows: Floats, bad: Floats) -> Floats:
-    return np.divide(bad, rows, out=np.full(len(rows), np.nan), where=rows > 0)
+def _listed_slots(counted: CountedBins) -> list[int]:
+    """Those that training had, and those that only later rows fill."""
+    later = [np.flatnonzero(tally.are_groups) for sample, tally in counted.tallies.items() if sample != "train"]
+    return sorted({*counted.public.bins.shown, *np.concatenate(later).tolist()})
 
 
-def _panel(facts: Facts, public: PublicBins) -> Panel:
-    bins, labels = public.bins, public.labels
-    evidence = woe_and_iv(facts.binning.bins[bins.feature], facts.binning.pure_bins)
+def bins_table(facts: Facts, counted: CountedBins, points: Floats | None = None) -> tuple[Block, Text]:
+    """The table, and a note to go above it."""
+    evidence, slots = woe_and_iv(counted.observed, facts.binning.pure_bins), _listed_slots(counted)
     iv = say("IV {iv:.3f} ({strength}).", iv=evidence.total_iv, strength=strength(evidence.total_iv))
-    note = joined([iv, *bins.remarks])
-    if labels is None:
-        return Panel([Paragraph(too_many_bins(bins))], bins.feature, note)
-    test_good, test_bad = facts.bin_counts["test"][bins.feature]
-    tested = facts.samples["test"].columns([bins.feature])[bins.feature]
-    real_test_rows = np.bincount(bins.locate(tested), minlength=bins.size)
-    slots = [slot for slot in range(bins.size) if slot in bins.shown or real_test_rows[slot] >= FEWEST_BORROWERS]
-    rows, bads, test_rows = bins.counts[slots], np.take(bins.bad, slots), (test_good + test_bad)[slots]
-    rates, test_rates, numbers = _rates(rows, bads), _rates(test_rows, test_bad[slots]), range(1, len(slots) + 1)
-    test_rates[real_test_rows[slots] < FEWEST_BORROWERS] = np.nan
-    counted: list[Column] = [(say("Train rows"), "count", public.rows[slots]), (say("Train bads"), "count", bads)]
-    if weighted := is_weighted(facts.samples["train"].outcome):
-        counted[1:] = [
-            (labelled(say("Train rows"), True), "count", rows),
-            (labelled(say("Train bads"), True), "count", bads),
-        ]
-    columns: list[Column] = [
-        ("#", "whole", numbers),
-        (say("Bin"), "text", [labels[slot] for slot in slots]),
-        *counted,
-        (labelled(say("Train bad rate"), weighted), "percent", rates),
-        ("WOE", "3", evidence.woe[slots]),
-        ("IV", "3", evidence.iv[slots]),
-        (say("Test rows"), "count", real_test_rows[slots]),
-        (labelled(say("Test bad rate"), weighted), "percent", test_rates),
-    ]
-    series = [
-        bars(say("Train rows"), rows / rows.sum(), PALE[0]),
-        bars(say("Test rows"), test_rows / test_rows.sum(), PALE[1]),
-        rate_line(say("Train bad rate"), rates, PALETTE[0]),
-        rate_line(say("Test bad rate"), test_rates, PALETTE[1]),
-    ]
-    chart = Chart("", say("Bin"), say("Share of rows"), series, list(map(str, numbers)), say("Bad rate"))
-    return Panel([Table("", columns), chart], bins.feature, note)
+    note = joined([iv, *counted.bins.remarks])
+    if not counted.labels:
+        return Paragraph(too_many_bins(counted.bins)), note
+    weighted = is_weighted(facts.samples["train"].outcome)
+    columns: list[Column] = [(say("Bin"), "text", [counted.labels[slot] for slot in slots])]
+    if points is not None:
+        columns.append((say("Points"), "whole", points[slots]))
+    is_told = counted.shown["train"].are_groups  # A bin's WOE gives its bad rate.
+    woe, iv_by_slot = np.where(is_told, [evidence.woe, evidence.iv], np.nan)
+    columns += [("WOE", "3", woe[slots]), ("IV", "3", iv_by_slot[slots])]
+    spans: list[Text] = [""] * len(columns)
+    for sample, tally in counted.shown.items():
+        columns.append((say("Rows"), "count", tally.rows[slots]))
+        if sample == "train":
+            columns += [(labelled(say("Rows"), True), "count", tally.weight[slots])] if weighted else []
+            columns.append((labelled(say("Bads"), weighted), "count", np.where(is_told, tally.bad, np.nan)[slots]))
+        columns.append((labelled(say("Bad rate"), weighted), "percent", tally.bad_rates[slots]))
+        spans += [SAMPLE_NAMES[sample]] * (len(columns) - len(spans))
+    return Table("", columns, spans=spans), note
+
+
+def _chart(counted: CountedBins) -> Chart:
+    slots, series = _listed_slots(counted), []
+    for at, (sample, tally) in enumerate(counted.shown.items()):
+        series.append(bars(_ROWS[sample], tally.shares[slots], PALE[at]))
+    for at, (sample, tally) in enumerate(counted.shown.items()):
+        series += rates_by_bin(_RATES[sample], tally.bad_rates[slots], PALETTE[at], counted.bins)
+    names = [counted.short_labels[slot] for slot in slots]
+    return Chart("", "", say("Share of rows"), series, names, say("Bad rate"), names_each=True)
+
+
+def _against_the_risk(counted: CountedBins, points: Floats, sample: str, pairs: int) -> Reversal | None:
+    """The surest reversal worth telling.
+
+    In training that is any between neighbours. Held-back rows are tested on all of the card's `pairs` of bins at once.
+    """
+    tally = counted.shown[sample]
+    found = reversals(points, tally.bad_rates, tally.effective_rows) if counted.labels else []
+    if sample != "train":
+        return next((each for each in found if each.p_value < _BY_CHANCE / pairs), None)
+
+    def are_neighbours(one: int, other: int) -> bool:
+        return abs(one - other) == 1 and max(one, other) < counted.bins.ordinary
+
+    return next(
+        (each for each in found if each.p_value < _BY_CHANCE or are_neighbours(each.favoured, each.other)), None
+    )
+
+
+def _reversal_text(counted: CountedBins, points: Floats, sample: str, found: Reversal) -> Message:
+    rates = counted.shown[sample].bad_rates
+    return say(
+        "{sample}: “{favoured}” earns more points than “{other}” ({more:.0f} against {fewer:.0f}), yet goes bad more "
+        "often ({higher:.1%} against {lower:.1%}).",
+        sample=SAMPLE_NAMES[sample],
+        favoured=counted.labels[found.favoured],
+        other=counted.labels[found.other],
+        more=points[found.favoured],
+        fewer=points[found.other],
+        higher=rates[found.favoured],
+        lower=rates[found.other],
+    )
+
+
+def _reversal_texts(facts: Facts, points: dict[str, Floats]) -> dict[str, dict[str, Message]]:
+    """By sample and feature."""
+    counted = facts.champion_bins
+    sizes = [len(_listed_slots(counted[name])) for name in points]
+    pairs = max(sum(size * (size - 1) // 2 for size in sizes), 1)
+    return {
+        sample: {
+            name: _reversal_text(counted[name], own, sample, found)
+            for name, own in points.items()
+            if (found := _against_the_risk(counted[name], own, sample, pairs))
+        }
+        for sample in (*facts.held_back, "train")
+    }
+
+
+def _panel(facts: Facts, counted: CountedBins, points: Floats | None, remarks: Sequence[Text]) -> Panel:
+    table, note = bins_table(facts, counted, points)
+    whose = say("Bins of {model}.", model=facts.champion.name)
+    blocks = [table, _chart(counted)] if counted.labels else [table]
+    return Panel(blocks, counted.feature.name, joined([whose, formula_text(counted.feature), note, *remarks]))
 
 
 def section(facts: Facts) -> Section:
-    text = say(
-        "WOE is ln(share of bads / share of goods), so a higher WOE is riskier. A bin includes its right edge. "
-        "The test rows should repeat the pattern of the training rows."
+    champion = facts.champion
+    terms = champion.predictor.terms if isinstance(champion.predictor, Card) else ()
+    points = {term.bins.feature: term.by_slot for term in terms}
+    of_card = say("These are the bins and points of the champion, {name}, widest in points first.", name=champion.name)
+    of_other = say(
+        "The champion, {name}, is no points card. These are the bins that it carries, by which it tells unseen values "
+        "and is monitored.",
+        name=champion.name,
     )
-    kept = facts.binning.of([each.feature for each in facts.selected]).bins
-    panels = [_panel(facts, each) for each in public_bins(kept, facts.samples["train"], for_git=False).values()]
-    return Section("features", say("Features"), [Paragraph(text), *panels])
+    how = say(
+        "WOE is ln(share of bads / share of goods) on the training rows, so a higher WOE is riskier. The other samples "
+        "should repeat the pattern of the training rows. No rate is given for fewer than {count} borrowers.",
+        count=FEWEST_BORROWERS,
+    )
+    against = _reversal_texts(facts, points)
+    findings = [
+        Finding(
+            "amber",
+            say(
+                "{sample}: points run against the observed risk in {names}.",
+                sample=SAMPLE_NAMES[sample],
+                names=listed(list(own), len(own)),
+            ),
+        )
+        for sample, own in against.items()
+        if own
+    ]
+    panels = [
+        _panel(facts, counted, points.get(name), [own[name] for own in against.values() if name in own])
+        for name, counted in facts.champion_bins.items()
+    ]
+    blocks = [Paragraph(joined([of_card if points else of_other, how])), *formulas(facts), *overrides(facts), *panels]
+    return Section("features", say("Features"), blocks, findings)

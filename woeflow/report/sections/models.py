@@ -10,7 +10,7 @@ from woeflow.metrics.calibration import Groups, equal_groups
 from woeflow.models.scaling import probability
 from woeflow.report.chart import GUIDE, PALETTE, Chart, Series, colour, diagonal
 from woeflow.report.document import Block, Column, Panel, Paragraph, Section, Table
-from woeflow.report.facts import SAMPLE_NAMES, Facts, is_weighted
+from woeflow.report.facts import ROWS_OF, SAMPLE_NAMES, Facts, is_weighted
 from woeflow.report.plots import roc_chart
 from woeflow.validation.comparison import GRID, Results
 from woeflow.validation.lights import Finding, attention
@@ -43,6 +43,7 @@ def _leaderboard(results: Results, sample: str) -> Table:
         (say("95% to"), "4", np.minimum(auc + margin, 1)),
         (say("Against champion"), "4", np.where([each.p_value is None for each in measured], np.nan, gaps)),
         (say("Paired p-value"), "p", [each.p_value for each in measured]),
+        ("Gini", "4", _metric(results, sample, "gini")),
         ("KS", "4", _metric(results, sample, "ks")),
     ]
     note = say(
@@ -52,29 +53,38 @@ def _leaderboard(results: Results, sample: str) -> Table:
     return _by_model(results, say("Leaderboard: {sample}", sample=SAMPLE_NAMES[sample]), columns, note)
 
 
-def _at_cutoffs(results: Results) -> Table:
+def _at_cutoffs(facts: Facts) -> Table:
+    results, sample = facts.results, facts.lead
+    scores = [facts.models[name].cutoff_score if name in facts.models else None for name in results.models]
     columns: list[Column] = [
+        (say("Cutoff score"), "score", scores),
         (say("Cutoff PD"), "rate", [model.cutoff for model in results.models.values()]),
-        (say("Accuracy"), "3", _metric(results, "test", "accuracy")),
-        (say("Precision"), "3", _metric(results, "test", "precision")),
-        (say("Recall"), "3", _metric(results, "test", "recall")),
-        ("F1", "3", _metric(results, "test", "f1")),
+        (say("Approval rate"), "percent", _metric(results, sample, "approval_rate")),
+        (say("Accuracy"), "3", _metric(results, sample, "accuracy")),
+        (say("Precision"), "3", _metric(results, sample, "precision")),
+        (say("Recall"), "3", _metric(results, sample, "recall")),
+        ("F1", "3", _metric(results, sample, "f1")),
     ]
-    return _by_model(results, say("At each model's cutoff, on the test rows"), columns)
+    note = say("The PD is rounded here; the score is exact.")
+    return _by_model(results, say("At each model's cutoff, on {rows}", rows=ROWS_OF[sample]), columns, note)
 
 
 def _gaps(facts: Facts) -> Table:
     train, test = (_metric(facts.results, sample, "auc") for sample in ("train", "test"))
+    lights = [
+        facts.settings.limits.light("auc_gap", gap) if name == facts.results.champion else None
+        for name, gap in zip(facts.results.models, train - test, strict=True)
+    ]
     columns: list[Column] = [
         (say("Train AUC"), "4", train),
         _validation_auc(facts.results),
         (say("Test AUC"), "4", test),
         (say("Gap"), "4", train - test),
-        (say("Status"), "light", [facts.settings.limits.light("auc_gap", gap) for gap in train - test]),
+        (say("Status"), "light", lights),
     ]
     note = say(
         "Trees remember their training rows, so their gap is wide by nature. What counts is that validation and "
-        "test agree."
+        "test agree. Only the champion has a status."
     )
     return _by_model(facts.results, say("From train to test"), columns, note)
 
@@ -104,9 +114,9 @@ def _how_made(facts: Facts) -> Table:
 
 
 def _curves(facts: Facts) -> list[Block]:
-    results = facts.results
-    tests = {name: results.models[name].samples["test"] for name in (results.champion, *results.cards[:1])}
-    best, outcome, grid = tests[results.champion], facts.outcomes["test"], GRID.tolist()
+    results, rows = facts.results, ROWS_OF[facts.lead]
+    tests = {name: results.models[name].samples[facts.lead] for name in (results.champion, *facts.rivals)}
+    best, outcome, grid = tests[results.champion], facts.outcomes[facts.lead], GRID.tolist()
     gap = np.subtract(best.bads_declined, best.goods_declined).tolist()
     ks = [
         Series(say("Bads"), best.bads_declined, grid, PALETTE[1]),
@@ -118,7 +128,7 @@ def _curves(facts: Facts) -> list[Block]:
         recall = test.bads_declined[1:]
         bads, goods = np.array(recall) * outcome.bads, np.array(test.goods_declined[1:]) * outcome.goods
         precision.append(Series(name, (bads / np.maximum(bads + goods, 1e-300)).tolist(), recall, colour(at)))
-        chance = probability(facts.log_odds("test", name))
+        chance = probability(facts.log_odds(facts.lead, name))
         group, edges = equal_groups(chance, outcome, 10)
         groups = Groups.of(group, len(edges) + 1, chance, outcome)
         calibration.append(Series(name, groups.bad_rate.tolist(), groups.mean_pd.tolist(), colour(at), "marked"))
@@ -126,10 +136,10 @@ def _curves(facts: Facts) -> list[Block]:
     calibration.append(diagonal(say("Perfect"), max(max(each.x or ()) for each in calibration)))
     declined = say("Riskiest share of loans declined")
     charts = [
-        roc_chart(say("ROC on the test rows"), {name: test.roc for name, test in tests.items()}),
-        Chart(say("KS of the champion on the test rows"), declined, say("Share declined"), ks),
-        Chart(say("Precision and recall on the test rows"), say("Recall"), say("Precision"), precision),
-        Chart(say("Calibration on the test rows, by tenth of PD"), say("Mean PD"), say("Bad rate"), calibration),
+        roc_chart(say("ROC on {rows}", rows=rows), {name: test.roc for name, test in tests.items()}),
+        Chart(say("KS of the champion on {rows}", rows=rows), declined, say("Share declined"), ks),
+        Chart(say("Precision and recall on {rows}", rows=rows), say("Recall"), say("Precision"), precision),
+        Chart(say("Calibration on {rows}, by tenth of PD", rows=rows), say("Mean PD"), say("Bad rate"), calibration),
     ]
     return [Panel(charts[:2]), Panel(charts[2:])]
 
@@ -144,8 +154,7 @@ def _findings(facts: Facts) -> list[Finding]:
         validation=champion.validation_auc,
     )
     overstated = say(
-        "The champion's training AUC of {train:.3f} overstates it. Quote the test AUC of {test:.3f}, which "
-        "validation bears out.",
+        "The champion's training AUC of {train:.3f} overstates it. Quote the test AUC of {test:.3f}.",
         train=train,
         test=test,
     )
@@ -153,16 +162,15 @@ def _findings(facts: Facts) -> list[Finding]:
     findings = attention(limits.light("auc", test), weak) + attention(as_validated, worse)
     if facts.results.suspects:
         findings.append(Finding("red", too_good(champion.validation_auc, facts.results.suspects)))
-    if as_validated == "green" and limits.light("auc_gap", train - test) != "green":
-        findings.append(Finding("amber", overstated))
-    return findings
+    return findings + attention(limits.light("auc_gap", train - test), overstated)
 
 
 def section(facts: Facts) -> Section:
     results = facts.results
     text = say(
-        "The champion has the best AUC on training rows held out from its fitting; the test rows play no part in the "
-        "choice. Bins are found again within each fold, so that validation does not flatter the models that use them."
+        "The models are in order of validation AUC, which is measured on training rows held out from their fitting; "
+        "the champion is in bold. Bins are found again within each fold, so that validation does not flatter the "
+        "models that use them."
     )
     if unsaved := [name for name, model in results.models.items() if not model.is_saved]:
         text = joined([text, say("Only measured, and never the champion: {names}.", names=listed(unsaved))])
@@ -170,7 +178,6 @@ def section(facts: Facts) -> Section:
         text = joined([text, say("Every figure here is weighted by data.weight.")])
     if facts.champion.training.population_shift:
         text = joined([text, say("The charts of precision and calibration are weighted to train.population_bad_rate.")])
-    measured = [sample for sample in facts.held_back if sample in results.models[results.champion].samples]
-    leaderboards = [_leaderboard(results, sample) for sample in measured]
-    blocks = [Paragraph(text), *leaderboards, *_curves(facts), _gaps(facts), _at_cutoffs(results), _how_made(facts)]
+    leaderboards = [_leaderboard(results, sample) for sample in facts.measured]
+    blocks = [Paragraph(text), *leaderboards, *_curves(facts), _gaps(facts), _at_cutoffs(facts), _how_made(facts)]
     return Section("models", say("Models"), blocks, _findings(facts))

@@ -7,6 +7,7 @@ from typing import Any
 
 from woeflow import __version__
 from woeflow._utils.messages import say
+from woeflow.models.folder.storage import model_id
 from woeflow.report.document import Section, Table, by_row
 from woeflow.report.facts import Facts
 
@@ -32,7 +33,10 @@ def _versions() -> list[tuple[str, str]]:
 
 def section(facts: Facts) -> Section:
     data = [(facts.summary.file, facts.summary.sha256)]
+    ids = [(name, model_id(model)) for name, model in facts.models.items()]
+    champion = [list(facts.models).index(facts.results.champion)]
     tables = [
+        Table(say("Models"), by_row([(say("Model"), "text"), (say("Model id"), "text")], ids), strong_rows=champion),
         Table(say("Data"), by_row([(say("File"), "text"), ("SHA-256", "text")], data)),
         Table(say("Library versions"), by_row([(say("Library"), "text"), (say("Version"), "text")], _versions())),
         Table(say("Parameters"), by_row([(say("Key"), "text"), (say("Value"), "text")], [*_leaves("", facts.params)])),

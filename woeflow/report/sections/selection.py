@@ -28,7 +28,7 @@ def _correlation_tables(facts: Facts) -> list[Block]:
     heat: list[Column] = [(str(at + 1), "heat", matrix[:top, at]) for at in range(top)]
     grid = Table(
         say("Correlation of WOE among the {count} kept features with the highest IV", count=top),
-        [("#", "whole", range(1, top + 1)), (say("Feature"), "text", names[:top]), *heat],
+        [(say("Feature"), "text", [f"{at}. {name}" for at, name in enumerate(names[:top], 1)]), *heat],
         say("On {rows:,} training rows.", rows=len(outcome)),
     )
     first, second = np.triu_indices(len(names), 1)
@@ -55,6 +55,11 @@ def section(facts: Facts) -> Section:
         ("IV", "bar", [each.iv for each in judged]),
         (say("Forest importance"), "bar", [each.rf_importance for each in judged]),
         (say("Kept"), "text", [say("Yes") if each.selected else say("No") for each in judged]),
+        (
+            say("In the champion"),
+            "text",
+            [say("Yes") if each.feature in facts.champion.bins else "" for each in judged],
+        ),
         (say("Why"), "text", [each.reason for each in judged]),
     ]
     rows, cap = facts.summary.samples["train"].rows, ForestSettings.parse(facts.params["rf_select"]).max_rows

@@ -11,8 +11,10 @@ from woeflow.metrics.ranking import Ranking
 from woeflow.models.scaling import probability
 from woeflow.report.chart import PALETTE, Chart, Series, bars
 from woeflow.report.document import Block, Column, Panel, Table
-from woeflow.report.facts import FEWEST_ROWS_PER_GROUP, SAMPLE_NAMES, Facts, is_weighted, labelled, loan_columns
-from woeflow.validation.lights import Finding, Status, attention, lit, psi_and_light, worst
+from woeflow.report.facts import SAMPLE_NAMES, Facts, is_weighted, labelled, loan_columns
+from woeflow.report.groups import FEWEST_ROWS_PER_GROUP
+from woeflow.report.lit_rows import finding_for
+from woeflow.validation.lights import Finding, Status, lit, psi_and_light, worst
 
 _FEWEST_PER_CLASS = 5
 
@@ -33,27 +35,30 @@ def score_psi(facts: Facts, log_odds: Floats, outcome: Outcome) -> tuple[float, 
 
 
 def feature_stability(facts: Facts) -> tuple[list[Block], list[Finding]]:
-    names, training_rows = [each.feature for each in facts.selected], facts.samples["train"].outcome.effective_rows
+    names, training_rows = list(facts.champion_bins), facts.samples["train"].outcome.effective_rows
 
     def shift(sample: str, name: str) -> tuple[float, Status]:
-        expected, actual = facts.binning.bins[name].counts, np.add(*facts.bin_counts[sample][name])
-        rows = facts.samples[sample].outcome.effective_rows
-        return psi_and_light(expected, actual, training_rows, rows, facts.settings.limits)
+        tallies, rows = facts.champion_bins[name].tallies, facts.samples[sample].outcome.effective_rows
+        return psi_and_light(
+            tallies["train"].weight, tallies[sample].weight, training_rows, rows, facts.settings.limits
+        )
 
     shifts = {sample: [shift(sample, name) for name in names] for sample in facts.held_back}
     lights = [worst(*(light for _, light in own)) for own in zip(*shifts.values(), strict=True)]
     by_sample: list[Column] = [(SAMPLE_NAMES[sample], "4", [psi for psi, _ in own]) for sample, own in shifts.items()]
     columns: list[Column] = [(say("Feature"), "text", names), *by_sample, (say("Status"), "light", [*map(lit, lights)])]
-    shifted = [name for name, light in zip(names, lights, strict=True) if light in ("amber", "red")]
     unsure = [name for name, light in zip(names, lights, strict=True) if light == "grey"]
-    text = say("These features have shifted since training: {names}.", names=listed(shifted))
-    title = labelled(say("PSI of each kept feature against training"), is_weighted(facts.samples["train"].outcome))
-    return [Table(title, columns)], attention(worst(*lights), text) + too_few_rows(unsure)
+    shifted = finding_for(
+        names, lights, lambda own: say("These features have shifted since training: {names}.", names=own)
+    )
+    title = say("PSI of each feature against training, in the champion's bins")
+    table = Table(labelled(title, is_weighted(facts.samples["train"].outcome)), columns)
+    return [table], shifted + too_few_rows(unsure)
 
 
-def by_period(facts: Facts) -> list[Block]:
+def by_period(facts: Facts) -> tuple[list[Block], list[Finding]]:
     if (periods := facts.periods) is None:
-        return []
+        return [], []
     log_odds = np.concatenate([facts.log_odds(sample) for sample in facts.held_back])
     period = np.concatenate([periods.of_row[sample] for sample in facts.held_back])
     outcomes = [facts.outcomes[sample] for sample in facts.held_back]
@@ -68,7 +73,7 @@ def by_period(facts: Facts) -> list[Block]:
             mean_pd = np.average(probability(risk), weights=own.weights)
             rows.append((name, own, mean_pd, auc, *score_psi(facts, risk, own)))
     if not rows:
-        return []
+        return [], []
     names, groups, mean_pds, aucs, shifts, lights = zip(*rows, strict=True)
     by_user = is_weighted(facts.samples["test"].outcome)  # A weight on all bads alike moves neither AUC nor PSI.
     columns: list[Column] = [
@@ -85,4 +90,7 @@ def by_period(facts: Facts) -> list[Block]:
     )
     series = [bars("PSI", shifts, PALETTE[1]), Series("AUC", aucs, None, PALETTE[0], "marked")]
     chart = Chart(say("AUC and PSI by period"), say("Period"), "AUC, PSI", series, names, y_percent=False)
-    return [Panel([Table(say("By period, on test and out-of-time rows"), columns, note), chart])]
+    shifted = finding_for(
+        names, lights, lambda own: say("In these periods the scores differ from training's (PSI): {names}.", names=own)
+    )
+    return [Panel([Table(say("By period, on test and out-of-time rows"), columns, note), chart])], shifted

@@ -4,13 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from woeflow._utils.messages import say
+from woeflow._utils.messages import joined, say
+from woeflow.binning.public import FEWEST_BORROWERS
 from woeflow.dataset.columns import Ints
 from woeflow.metrics.calibration import Groups, brier, concentration, equal_groups
 from woeflow.metrics.ranking import Ranking, auc_fall_z, upper_p
 from woeflow.models.scaling import probability
 from woeflow.report.document import Block, Column, Paragraph, Section, Table, by_row
 from woeflow.report.facts import SAMPLE_NAMES, Facts, is_weighted, labelled, loan_columns, rate_text
+from woeflow.report.lit_rows import finding_for
 from woeflow.report.sections.stability import by_period, feature_stability, score_psi, too_few_rows
 from woeflow.validation.lights import Finding, attention, lit, unless_chance
 
@@ -20,10 +22,11 @@ JEFFREYS_NOTE = say(
 )
 
 
-def _grade_table(facts: Facts, sample: str, grade: Ints, grades: Groups, whole: Groups) -> Table:
-    used, edges = np.flatnonzero(grades.weight), np.array([0, *facts.grades, 1])
+def _grade_table(facts: Facts, sample: str, grade: Ints, grades: Groups, whole: Groups) -> tuple[Table, list[Finding]]:
+    held, edges = np.flatnonzero(grades.weight), np.array([0, *facts.grades, 1])
+    used = held[[facts.is_group(sample, grade == each) for each in held]]
     outcome, p_values = facts.outcomes[sample], [*grades.jeffreys()[used], *whole.jeffreys()]
-    weighted = is_weighted(outcome)
+    weighted, lights = is_weighted(outcome), [facts.settings.limits.light("p_value", each) for each in p_values]
     columns: list[Column] = [
         (say("Grade"), "text", [*map(str, used + 1), say("All")]),
         (say("PD above"), "rate", [*edges[used], None]),
@@ -32,9 +35,17 @@ def _grade_table(facts: Facts, sample: str, grade: Ints, grades: Groups, whole: 
         *loan_columns([*(outcome[grade == each] for each in used), outcome], "rate"),
         (labelled(say("Mean PD"), weighted), "rate", [*grades.mean_pd[used], *whole.mean_pd]),
         (say("Jeffreys p-value"), "p", p_values),
-        (say("Status"), "light", [facts.settings.limits.light("p_value", each) for each in p_values]),
+        (say("Status"), "light", lights),
     ]
-    return Table(say("Rating grades: {sample}", sample=SAMPLE_NAMES[sample]), columns, JEFFREYS_NOTE, [len(used)])
+    name = SAMPLE_NAMES[sample]
+    too_low = finding_for(  # The last row is the test of the mean PD, which has a finding of its own.
+        [*map(str, used + 1)],
+        lights[:-1],
+        lambda own: say("{sample}: the PDs are too low in these rating grades: {names}.", sample=name, names=own),
+    )
+    few = say("Grades of fewer than {count} borrowers count only under All.", count=FEWEST_BORROWERS)
+    note = joined([JEFFREYS_NOTE, few if len(used) < len(held) else ""])
+    return Table(say("Rating grades: {sample}", sample=name), columns, note, [len(used)]), too_low
 
 
 def _auc_checks(facts: Facts, sample: str, grade: Ints) -> tuple[list[tuple[Any, ...]], list[Finding]]:
@@ -53,7 +64,9 @@ def _auc_checks(facts: Facts, sample: str, grade: Ints) -> tuple[list[tuple[Any,
     ]
     fallen = say("Out of time, the champion's AUC falls from {test:.3f} to {late:.3f}.", test=test, late=late)
     unsure = [say("AUC out of time ({test:.3f} to {late:.3f})", test=test, late=late)] if light == "grey" else []
-    return rows, attention(light, fallen) + too_few_rows(unsure)
+    on_grades = say("Out of time, the AUC on rating grades is below the test sample's by more than chance.")
+    findings = attention(light, fallen) + attention(limits.light("p_value", p_value), on_grades)
+    return rows, findings + too_few_rows(unsure)
 
 
 def _checks(facts: Facts, sample: str) -> tuple[list[Block], list[Finding]]:
@@ -90,16 +103,18 @@ def _checks(facts: Facts, sample: str) -> tuple[list[Block], list[Finding]]:
         "{sample}: in some score bands, PD and bad rate differ by more than chance (Hosmer-Lemeshow).", sample=name
     )
     shifted = say("{sample}: the scores have shifted since training (PSI {psi:.2f}).", sample=name, psi=shift)
-    findings += (attention(level_light, too_low) or attention(fit_light, uneven)) + attention(shift_light, shifted)
+    grade_table, by_grade = _grade_table(facts, sample, grade, grades, whole)
+    findings += attention(level_light, too_low) + by_grade + attention(fit_light, uneven)
+    findings += attention(shift_light, shifted)
     if shift_light == "grey":
         findings += too_few_rows([say("{sample} scores (PSI {psi:.2f})", sample=name, psi=shift)])
-    if sample == "test" and limits.light("concentration", herfindahl) == "red":
-        findings += attention("amber", say("The loans crowd into few rating grades. Set finer ones in report.grades."))
+    crowded = say("{sample}: the loans crowd into few rating grades. Set finer ones in report.grades.", sample=name)
+    findings += attention(limits.light("concentration", herfindahl), crowded)
     columns = by_row(
         [(say("Check"), "text"), (say("Value"), "4"), (say("p-value"), "p"), (say("Status"), "light")], rows
     )
     title = labelled(say("Checks: {sample}", sample=name), weighted)
-    return [Table(title, columns), _grade_table(facts, sample, grade, grades, whole)], findings
+    return [Table(title, columns), grade_table], findings
 
 
 def _limits(facts: Facts) -> Table:
@@ -139,7 +154,8 @@ def section(facts: Facts) -> Section:
         texts.append(missing)
         findings.append(Finding("amber", missing))
     blocks: list[Block] = [*map(Paragraph, texts)]
-    for more_blocks, more_findings in (*(_checks(facts, each) for each in facts.held_back), feature_stability(facts)):
+    checks = [_checks(facts, each) for each in facts.held_back]
+    for more_blocks, more_findings in (*checks, feature_stability(facts), by_period(facts)):
         blocks += more_blocks
         findings += more_findings
-    return Section("validation", say("Validation"), [*blocks, *by_period(facts), _limits(facts)], findings)
+    return Section("validation", say("Validation"), [*blocks, _limits(facts)], findings)

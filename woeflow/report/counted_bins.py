@@ -1,0 +1,112 @@
+"""A model's own bins, with the loans of each sample counted in them, as far as a report may show them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from woeflow._utils.messages import Text
+from woeflow.binning.bins import Bins
+from woeflow.binning.public import FEWEST_BORROWERS, PublicBins, public_bins
+from woeflow.dataset.columns import Floats, Ints, Mask, sums_by
+from woeflow.dataset.outcome import Outcome
+from woeflow.dataset.sample import Sample
+from woeflow.dataset.schema import Feature
+from woeflow.report.privacy import is_group
+from woeflow.report.ranges import range_labels
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The loans of one sample in each slot."""
+
+    rows: Ints
+    """Whatever their weights."""
+    good: Floats
+    bad: Floats
+    effective_rows: Floats
+    are_groups: Mask
+    """Whether a slot has enough borrowers for its bads to be told."""
+
+    @classmethod
+    def of(cls, slots: Ints, size: int, outcome: Outcome, borrowers: Ints | None) -> "Tally":
+        (good, bad), rows = outcome.tally(slots, size), np.bincount(slots, minlength=size)
+        squares = rows if outcome.weight is None else sums_by(slots, outcome.weight**2, size)
+        are_groups = rows >= FEWEST_BORROWERS
+        if borrowers is not None:
+            are_groups = np.array([is_group(slots == slot, borrowers) for slot in range(size)])
+        return cls(rows, good, bad, (good + bad) ** 2 / np.maximum(squares, 1e-300), are_groups)
+
+    @property
+    def weight(self) -> Floats:
+        return self.good + self.bad
+
+    @property
+    def shares(self) -> Floats:
+        return self.weight / self.weight.sum()
+
+    @property
+    def bad_rates(self) -> Floats:
+        """NaN where the rate would give away a few borrowers' outcomes."""
+        is_told = self.are_groups & (self.weight > 0)
+        return np.divide(self.bad, self.weight, out=np.full(len(self.bad), np.nan), where=is_told)
+
+
+@dataclass(frozen=True)
+class CountedBins:
+    feature: Feature
+    bins: Bins
+    """As the model has them."""
+    observed: Bins
+    """With the counts of all training rows. The model's may be of a sample, or hold inferred outcomes."""
+    public: PublicBins
+    tallies: dict[str, Tally]
+
+    @cached_property
+    def shown(self) -> dict[str, Tally]:
+        """The tallies, with the training rows as they may be published."""
+        public = self.public
+        good, bad = np.array(public.bins.good), np.array(public.bins.bad)
+        return self.tallies | {"train": replace(self.tallies["train"], rows=public.rows, good=good, bad=bad)}
+
+    @cached_property
+    def _names(self) -> tuple[list[Text], list[Text]]:
+        if self.public.labels is None:
+            return [], []
+        if self.bins.kind != "number":
+            return self.public.labels, self.public.labels
+        long, short = range_labels(self.bins.cuts, self.feature.whole, self.feature.limits)
+        return self.bins.labels_from(long), self.bins.labels_from(short)
+
+    @property
+    def labels(self) -> list[Text]:
+        """For each slot; none at all where the bins are too many, or too small, to be groups."""
+        return self._names[0]
+
+    @property
+    def short_labels(self) -> list[Text]:
+        return self._names[1]
+
+
+def count_bins(
+    all_bins: Mapping[str, Bins], features: Mapping[str, Feature], samples: Mapping[str, Sample]
+) -> dict[str, CountedBins]:
+    """`samples` includes the training rows."""
+    tallies: dict[str, dict[str, Tally]] = {name: {} for name in all_bins}
+    for key, sample in samples.items():
+        borrowers = sample.borrowers()
+        for name, column in sample.each_column(list(all_bins)):
+            tallies[name][key] = Tally.of(all_bins[name].locate(column), all_bins[name].size, sample.outcome, borrowers)
+
+    def on_training_rows(bins: Bins) -> Bins:
+        own = tallies[bins.feature]["train"]
+        good, bad = tuple(own.good.tolist()), tuple(own.bad.tolist())
+        return replace(bins, good=good, bad=bad, scales=samples["train"].outcome.scales)
+
+    observed = {name: on_training_rows(bins) for name, bins in all_bins.items()}
+    public = public_bins(observed, samples["train"], for_git=False)
+    return {
+        name: CountedBins(features[name], bins, observed[name], public[name], tallies[name])
+        for name, bins in all_bins.items()
+    }
