@@ -83,6 +83,7 @@ def test_a_policy_trains_nothing_and_notes_rerun_only_the_report(folder):
     assert referred.any() and (loans["age"][referred] < 25).all()
     (folder / "notes.md").write_text("For car loans only.")
     assert repro(folder) == ["report"]
+    assert "For car loans only." in (folder / "reports/report.html").read_text("utf-8")
 
 
 def test_without_a_blend_there_is_no_folder_for_one(folder):
