@@ -15,6 +15,7 @@ from sklearn.metrics import roc_auc_score
 
 from stages import evaluate, report
 from tests.report.reading import champion_scores, findings_of, section_of, sheets_of, table_of
+from tests.support import run_in
 from woeflow import WoeflowError
 
 TITLES = {"test": "the test rows", "oot": "the out-of-time rows"}
@@ -132,6 +133,21 @@ def test_points_against_the_risk_are_a_finding_only_where_they_are(steered):
     found = [(text, key) for _, text, key in findings_of(steered) if "against the observed risk" in text]
     assert ("Out-of-time: points run against the observed risk in arrears.", "features") in found
     assert not any(text.startswith("Test") for text, _ in found)
+
+
+def test_what_the_analyst_set_by_hand_is_shown(tmp_path, loans):
+    by_hand = {"features": ["usage", "purpose"], "points": [{"feature": "usage", "value": None, "points": 30}]}
+    override = {"feature": "purpose", "groups": [["car"], ["home"]], "missing_with": "riskiest", "note": "By policy"}
+    run_in(tmp_path, loans, {"models": {"scorecard": by_hand}, "bin.overrides": [override]}, "report")
+    assert table_of(tmp_path, "Features", "Overrides of bins")["Note"].tolist() == ["By policy"]
+    assert table_of(tmp_path, "Scorecards", "Points set by hand: scorecard").iloc[0, :3].tolist() == [
+        "usage",
+        "Missing",
+        30,
+    ]
+    assert "all other values or Missing" in set(table_of(tmp_path, "Scorecards", "Points: scorecard")["Bin"])
+    # In these loans a blank usage is risky, so its 30 points are wrong.
+    assert ("amber", "Train: points run against the observed risk in usage.", "features") in findings_of(tmp_path)
 
 
 def test_segments_against_the_scores(steered, book):

@@ -115,7 +115,7 @@ def test_users_text_stays_text_and_no_borrower_is_shown(chinese):
 
 def test_the_chinese_report_has_no_english_sentence(chinese):
     page = re.sub(r"<style>.*?</style>|<[^>]*>", "|", (chinese / "reports/report.html").read_text(), flags=re.DOTALL)
-    assert re.findall(r"[A-Za-z]+ [a-z]+ [a-z]+|Missing|Unseen|descending|valley", page) == []
+    assert re.findall(r"[A-Za-z]+ [a-z]+ [a-z]+|Missing|Unseen|descending|valley|Project-Id", page) == []
 
 
 def test_a_category_that_reads_like_one_of_woeflows_labels_stays_as_typed(tmp_path):

@@ -37,6 +37,12 @@ def test_the_direction_is_the_training_rows_even_where_later_rows_reverse_it():
     assert match(reading.risk(score), score, bad, Outcome(~bad)).auc == 0
 
 
+def test_without_training_rows_the_direction_is_only_assumed():
+    outcome = Outcome(np.arange(6) < 3)
+    assert Reading.learn(np.full(6, np.nan), outcome).is_assumed
+    assert not Reading.learn(np.arange(6.0), outcome).is_assumed
+
+
 def test_the_paired_test_against_all_pairs():
     rng = np.random.default_rng(0)
     bad = rng.random(300) < 0.3

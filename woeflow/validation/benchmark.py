@@ -77,6 +77,8 @@ class Reading:
     """None for numbers."""
     higher_is_riskier: bool = True
     is_by_bad_rate: bool = False
+    is_assumed: bool = False
+    """Whether the training rows could not tell the direction."""
 
     @classmethod
     def learn(cls, training: Column, outcome: Outcome) -> "Reading":
@@ -84,7 +86,7 @@ class Reading:
         if isinstance(training, Labels) and not (scale := _written_scale(training, outcome)):
             return cls(_by_bad_rate(training, outcome), is_by_bad_rate=True)
         rising = _ranking(cls(scale).risk(training), outcome)
-        return cls(scale, rising is None or rising.auc >= 0.5)
+        return cls(scale, rising is None or rising.auc >= 0.5, is_assumed=rising is None)
 
     def risk(self, column: Column) -> Floats:
         """NaN for a row without a score."""

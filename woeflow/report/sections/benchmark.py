@@ -7,7 +7,7 @@ from woeflow._utils.messages import Message, Text, joined, say
 from woeflow.binning.public import FEWEST_BORROWERS
 from woeflow.report.document import Block, Column, Format, Paragraph, Section, Table, by_row
 from woeflow.report.facts import ROWS_OF, SAMPLE_NAMES, Facts, is_weighted, labelled
-from woeflow.validation.benchmark import Benchmark, Loans, Match, Reading
+from woeflow.validation.benchmark import Benchmark, Loans, Match
 from woeflow.validation.lights import Finding, Light, attention
 
 CSV_COLUMNS = ("benchmark", "sample", "auc", "champion_auc", "p_value")
@@ -53,7 +53,14 @@ def verdict(facts: Facts, benchmark: Benchmark) -> Message:
     return joined([ranking, approving if own.rows >= FEWEST_BORROWERS else ""])
 
 
-def _how_read(reading: Reading) -> Message:
+def _how_read(benchmark: Benchmark) -> Message:
+    reading = benchmark.reading
+    if reading.is_assumed:
+        return say(
+            "The training rows cannot tell which way {name} runs, so a higher value is taken as riskier. If its Gini "
+            "is negative, it runs the other way, and this comparison does not hold.",
+            name=benchmark.name,
+        )
     if reading.is_by_bad_rate:
         return say("Its grades are ranked by their bad rates in the training rows; any other grade does not count.")
     if reading.scale:
@@ -131,8 +138,10 @@ def section(facts: Facts) -> Section | None:
     for benchmark in facts.benchmarks:
         name, matches = benchmark.name, {sample: each for sample, each in benchmark.matches.items() if each}
         blocks.append(Paragraph(name, is_heading=True))
-        blocks.append(Paragraph(joined([verdict(facts, benchmark), _how_read(benchmark.reading) if matches else ""])))
+        blocks.append(Paragraph(joined([verdict(facts, benchmark), _how_read(benchmark) if matches else ""])))
         blocks += [_ranking_table(facts, name, matches)] if matches else []
+        if matches and benchmark.reading.is_assumed:
+            findings.append(Finding("amber", _how_read(benchmark)))
         for sample, found in matches.items():
             blocks.append(_swap_table(facts, name, sample, found))
             behind = say(

@@ -107,10 +107,10 @@ def _how_made(facts: Facts) -> Table:
         notes.append(say("Reject inference added declined applicants to the training rows. No metric includes them."))
     columns: list[Column] = [
         (say("Model"), "text", list(models)),
-        (say("Features"), "count", [model.features for model in models.values()]),
+        (say("Features used"), "count", [model.features for model in models.values()]),
         (say("Settings used"), "text", [settings(model.settings) for model in models.values()]),
     ]
-    return Table(say("How each model was made"), columns, joined(notes))
+    return Table(say("How each model was made"), columns, joined(notes) if notes else "")
 
 
 def _curves(facts: Facts) -> list[Block]:

@@ -25,13 +25,14 @@ def too_few_rows(names: Sequence[Text]) -> list[Finding]:
     return [Finding("amber", text)] if names else []
 
 
-def score_psi(facts: Facts, log_odds: Floats, outcome: Outcome) -> tuple[float, Status]:
-    baseline = facts.champion.baseline
+def score_psi(facts: Facts, log_odds: Floats, outcome: Outcome, checks: int = 1) -> tuple[float, Status]:
+    """One of so many `checks`, which share the 5% chance of a false alarm."""
+    baseline, limits = facts.champion.baseline, facts.settings.limits
     # The baseline is of the rows as sampled, so any weighting to a population's bad rate is undone.
     weights = outcome.weights / np.where(outcome.bad, np.exp(facts.champion.training.population_shift), 1)
     rows = Outcome(outcome.bad, weights).effective_rows
     actual = sums_by(baseline.band_of(log_odds), weights, len(baseline.band_shares))
-    return psi_and_light(np.array(baseline.band_shares), actual, baseline.effective_rows, rows, facts.settings.limits)
+    return psi_and_light(np.array(baseline.band_shares), actual, baseline.effective_rows, rows, limits, 0.05 / checks)
 
 
 def feature_stability(facts: Facts) -> tuple[list[Block], list[Finding]]:
@@ -71,7 +72,7 @@ def by_period(facts: Facts) -> tuple[list[Block], list[Finding]]:
         if len(own) >= FEWEST_ROWS_PER_GROUP:
             auc = Ranking.of(risk, own).auc if min(own.bad.sum(), (~own.bad).sum()) >= _FEWEST_PER_CLASS else np.nan
             mean_pd = np.average(probability(risk), weights=own.weights)
-            rows.append((name, own, mean_pd, auc, *score_psi(facts, risk, own)))
+            rows.append((name, own, mean_pd, auc, *score_psi(facts, risk, own, len(periods.names))))
     if not rows:
         return [], []
     names, groups, mean_pds, aucs, shifts, lights = zip(*rows, strict=True)

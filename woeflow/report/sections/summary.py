@@ -11,6 +11,7 @@ from woeflow.report.facts import ROWS_OF, SAMPLE_NAMES, Facts, is_weighted, labe
 from woeflow.report.sections.benchmark import beyond_chance, verdict
 from woeflow.report.sections.cards import NO_CARD
 from woeflow.report.sections.strategy import Book, bad_rate_at, cutoff_figures
+from woeflow.scoring.decisions import APPROVE
 from woeflow.validation.lights import worst_first
 
 
@@ -28,8 +29,8 @@ def _approved_bad_rate(facts: Facts, model: str) -> Text:
 
 def _at_work(facts: Facts, outcome: Outcome) -> dict[str, float]:
     book = Book.of(facts.decided[facts.lead], outcome, facts.settings)
-    auc, after = Ranking.of(facts.log_odds(facts.lead), outcome).auc, book.bad_rate if book.approval_rate else 0
-    return {"auc": auc, "approved": book.approval_rate, "before": outcome.bad_rate, "after": after}
+    auc = Ranking.of(facts.log_odds(facts.lead), outcome).auc
+    return {"auc": auc, "approved": book.approval_rate, "before": outcome.bad_rate, "after": book.bad_rate}
 
 
 def _described(facts: Facts, name: str) -> Text:
@@ -57,13 +58,15 @@ def _choice(facts: Facts) -> Message:
 
 
 def _champion_text(facts: Facts) -> Message:
-    outcome = facts.outcomes[facts.lead]
+    outcome, score = facts.outcomes[facts.lead], number_text(float(facts.champion.cutoff_score))
+    if not facts.is_group(facts.lead, facts.decided[facts.lead] == APPROVE):
+        return joined([_choice(facts), say("With a cutoff of {score} it approves next to nobody.", score=score)])
     text = say(
         "On {rows}, which it never saw, the champion scores a bad loan as riskier than a good one {auc:.0%} of the "
         "time. With a cutoff of {score} it approves {approved:.0%} of them, and the bad rate falls from {before:.1%} "
         "to {after:.1%}.",
         rows=ROWS_OF[facts.lead],
-        score=number_text(float(facts.champion.cutoff_score)),
+        score=score,
         **_at_work(facts, Outcome(outcome.bad)),
     )
     if not facts.weighting:
