@@ -39,14 +39,16 @@ def _table(facts: Facts, column: str, training: Labels, labels: Labels, sample: 
         (labelled(say("Mean PD"), weighted), "percent", [each.mean_pd for each in segments]),
         (say("Jeffreys p-value"), "p", [each.jeffreys_p for each in segments]),
     ]
-    percentages = zip(names, (f"{ratio:.0%}" for ratio in ratios), strict=True)
-    shares = [say("“{name}” ({what})", name=name, what=percentage) for name, percentage in percentages]
+    shares = [
+        say("group {name} (ratio {ratio:.2f})", name=name, ratio=ratio)
+        for name, ratio in zip(names, ratios, strict=True)
+    ]
     values = {"sample": SAMPLE_NAMES[sample], "name": column, "reference": names[reference]}
     return Table(title, columns), finding_for(
         shares,
         lights,
         lambda own: say(
-            "{sample}: by {name}, these groups are approved less often than “{reference}”: {names}.",
+            "{sample}: by {name}, the approval rate is low against that of group {reference} for {names}.",
             names=own,
             **values,
         ),
