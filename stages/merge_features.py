@@ -3,7 +3,7 @@
 from woeflow._utils.errors import listing
 from woeflow._utils.files import load, save, write_csv
 from woeflow.binning.table import Binning
-from woeflow.dataset.columns import match_column
+from woeflow.dataset.columns import find_column
 from woeflow.dataset.schema import Schema
 from woeflow.io.samples import ParquetSample
 from woeflow.pipeline import paths
@@ -14,26 +14,7 @@ from woeflow.selection.merge import decide
 from woeflow.selection.settings import MergeSettings
 from woeflow.selection.verdict import FEATURE_COLUMNS, Decision, Verdicts
 from woeflow.training.inputs import inputs_by_model
-
-
-def _barred(decisions: list[Decision], settings: MergeSettings, schema: Schema) -> dict[str, str]:
-    """Why no card may name each of these columns, and the remedy."""
-    excluded = {match_column(name, schema.columns) for name in settings.exclude}
-    barred = {}
-    for each in decisions:
-        if each.feature in schema.set_aside:
-            barred[each.feature] = (
-                f"was set aside ({schema.set_aside[each.feature]}). Take it out or, if it is a feature, list it in "
-                "data.numeric or data.categorical and in no other role"
-            )
-        elif each.feature in excluded:
-            barred[each.feature] = "is in merge_features.exclude. Keep it in one of the two"
-        elif each.likely_leak and not each.selected:
-            barred[each.feature] = (
-                f"is left out ({each.reasons[0]}). Take it out or, if it is known when the applicant applies, add it "
-                "to merge_features.include"
-            )
-    return barred
+from woeflow.training.steering.barred import barred_columns
 
 
 def main() -> None:
@@ -44,7 +25,9 @@ def main() -> None:
     by_name = decide(train, binning, by_iv, by_forest, settings, schema.set_aside)
     decisions = [by_name[name] for name in schema.columns]
     selected = [decision.feature for decision in decisions if decision.selected]
-    barred = _barred(decisions, settings, schema)
+    leaks = {each.feature: str(each.reasons[0]) for each in decisions if each.likely_leak and not each.selected}
+    excluded = (find_column(name, schema.columns, "merge_features.exclude") for name in settings.exclude)
+    barred = barred_columns(schema.set_aside, leaks, excluded)
     save_inputs(inputs_by_model(params.models, selected, barred, schema, binning, train), params.models)
     save(paths.SELECTED, selected, list[str])
     save(paths.DECISIONS, decisions, list[Decision])

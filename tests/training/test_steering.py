@@ -1,4 +1,4 @@
-"""Steering a card: its features, points set by hand, the riskiest bin, and notes."""
+"""Steering a card: its features, points set by hand, its cutoff, reasons and notes."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,7 @@ import pytest
 import statsmodels.api as sm
 
 from tests.support import CARDS, files_of, make_loans, run_in
-from woeflow import Scorecard, WoeEncoder, WoeflowError, load_model
+from woeflow import Scorecard, WoeflowError, load_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 both_cards = pytest.mark.parametrize("method", ["joint", "logistic"])
@@ -48,6 +48,7 @@ def test_a_card_takes_its_own_features_and_the_others_are_not_retrained(tmp_path
     [
         ({"features": ["incme"]}, "models.scorecard.features names 'incme'.*Did you mean 'income'"),
         ({"features": ["age", "sex"]}, "'sex', which was set aside"),
+        ({"features": ["flat"]}, r"'flat', which was set aside \(constant\). Take it out\.$"),
         ({"features": ["noise"]}, "'noise', which is in merge_features.exclude"),
         ({"points": [by_hand("recovered", 0, 5)]}, "points names 'recovered'.*leak.*merge_features.include"),
         ({"features": ["age", "income"], "max_features": 1}, "names 2 features.*max_features is 1"),
@@ -55,7 +56,7 @@ def test_a_card_takes_its_own_features_and_the_others_are_not_retrained(tmp_path
 )
 def test_a_feature_that_no_card_may_take_is_refused(tmp_path, options, error):
     changes = {"models": {"scorecard": options}, "merge_features.exclude": ["noise"], "data.protected": ["sex"]}
-    loans = LOANS[:1500].assign(recovered=LOANS["bad"] * LOANS["income"])
+    loans = LOANS[:1500].assign(flat=1, recovered=LOANS["bad"] * LOANS["income"])
     with pytest.raises(WoeflowError, match=error):
         run_in(tmp_path, loans, changes | {"rf_select.trees": 8}, "merge_features")
 
@@ -91,7 +92,7 @@ def test_a_feature_with_the_wrong_sign_is_an_error_unless_it_has_points(method):
 def test_points_by_hand_are_exact_and_the_card_stays_calibrated(method, far):
     table = X.assign(age=X["age"].mask(X.index % 20 == 0, -7))
     points = [
-        by_hand("usage", None, 0),
+        by_hand("usage", np.nan, 0),
         by_hand("purpose", "Business", far),
         by_hand("income", None, 40),  # Training has no such blank.
         by_hand("age", -7, -11),
@@ -150,6 +151,8 @@ def test_the_rest_is_fitted_as_statsmodels_fits_it_with_an_offset(method):
             {"points": [by_hand("usage", None, 1)], "overrides": [{"feature": "usage", "missing_with": "riskiest"}]},
             "riskiest bin. Keep one",
         ),
+        ({"cutoff": {"approve": 70}}, r"^cutoff\.approve is 70"),
+        ({"cutoff": {"scor": 540}}, "^cutoff: unknown key 'scor'"),
         ({"method": "logistic", "features": ["age"], "stepwise": True}, "stepwise would choose"),
         ({"method": "logistic", "features": ["age"], "overrides": [{"feature": "age", "max_bins": 1}]}, "one bin only"),
         ({"features": ["age", "income"], "overrides": [{"feature": "age", "max_bins": 1}]}, "'age' has one bin only"),
@@ -167,52 +170,56 @@ def test_a_feature_with_points_has_one_of_the_places(method):
     assert "noise" in card.model_.features
 
 
-def with_safe_gaps():
-    """Many blanks and codes, all safer than the average, so that they would hide which bin is the riskiest."""
-    rng = np.random.default_rng(3)
-    gap = (rng.random(len(y)) < np.where(y, 0.1, 0.3)) * rng.integers(1, 3, len(y))
-    table = X.assign(income=X["income"].mask(gap == 1).mask(gap == 2, -7), purpose=X["purpose"].mask(gap == 1))
-    overrides = [
-        {"feature": "income", "missing_with": "riskiest", "specials_with": [{"code": -7, "value": "riskiest"}]},
-        {"feature": "purpose", "missing_with": "riskiest"},
-        {"feature": "arrears", "missing_with": "riskiest"},  # Training has no such blank.
-    ]
-    return table, overrides
+@both_cards
+def test_two_copies_of_a_feature_share_its_points(method):
+    table = X.assign(copy=X["arrears"] * 2)
+    alone, both = (Scorecard(method, features=names).fit(table, y) for names in (["arrears"], ["arrears", "copy"]))
+    assert both.model_.features == ["arrears", "copy"]
+    assert (both.model_.score(table)["score"] - alone.model_.score(table)["score"]).abs().mean() < 1.5
+
+
+@pytest.mark.parametrize("inference", ["none", "fuzzy"])
+def test_points_by_hand_reach_points_csv_whatever_moves_the_level(tmp_path, inference):
+    (tmp_path / "data/declined").mkdir(parents=True)
+    X[5000:].to_parquet(tmp_path / "data/declined/declined.parquet")
+    points = [by_hand("usage", None, 3), by_hand("per_year", None, -17), by_hand("purpose", "home", 0)]
+    changes = {
+        "models": {name: {"features": ["usage", "per_year", "purpose"], "points": points} for name in CARDS},
+        "derive": [{"name": "per_year", "formula": "income / age"}],
+        "data.weight": "weight",
+        "train.reject_inference": inference,
+        "train.population_bad_rate": 0.04,
+        "rf_select.trees": 8,
+    }
+    run_in(tmp_path, LOANS.assign(weight=3 - 2 * y)[:3000], changes)
+    table = pd.read_csv(tmp_path / "reports/points.csv").set_index(["model", "feature", "bin"])["points"]
+    for name in CARDS:
+        rows = [(name, "usage", "Missing"), (name, "per_year", "Missing"), (name, "purpose", "home")]
+        assert table[rows].tolist() == [3, -17, 0]
+        chance = load_model(tmp_path / "models" / name).score(X)["pd"]
+        in_population = np.where(y, 0.04 / y.sum(), 0.96 / (1 - y).sum())
+        assert chance @ in_population == pytest.approx(0.04, abs=0.006)
 
 
 @both_cards
-def test_blanks_and_codes_get_a_cards_fewest_points(method):
-    table, overrides = with_safe_gaps()
-    card = Scorecard(method, overrides=overrides, special_values={"income": [-7]}).fit(table, y)
-    for name, ending in (
-        ("income", "or Special -7 or Missing"),
-        ("purpose", "business or Missing"),
-        ("arrears", "inf) or Missing"),
-    ):
-        points = points_of(card, name).drop("Unseen")
-        assert points.idxmin().endswith(ending)
-        assert len(points) > 2
-    assert card.predict_proba(table)[:, 1].mean() == pytest.approx(y.mean(), abs=0.006)
+def test_a_cutoff_is_a_score_or_an_approval_rate(method):
+    scored = Scorecard(method, cutoff={"score": 540}).fit(X, y).model_.score(X)
+    assert (scored["decision"] == "approve").equals(scored["score"] >= 540)
+    scored = Scorecard(method, cutoff={"approve": 0.7}).fit(X, y).model_.score(X)
+    rates = [(scored["score"] >= score).mean() for score in scored["score"].unique()]
+    assert (scored["decision"] == "approve").mean() == min(rates, key=lambda rate: abs(rate - 0.7))
 
 
-def test_trees_take_a_typical_value_of_the_riskiest_bin(tmp_path):
-    table, overrides = with_safe_gaps()
-    models = {"decision_tree": {"search": {}}}
-    changes = {"models": models, "bin.overrides": overrides, "data.special_values": [-7], "merge_features.how": "all"}
-    run_in(tmp_path, table.assign(bad=y), changes | {"rf_select.trees": 8})
-    inputs = {each.bins.feature: each for each in load_model(tmp_path / "models/decision_tree").model.predictor.inputs}
-    assert inputs["purpose"].merges == ((None, "business"),)
-    blank, code = inputs["income"].encode(np.array([np.nan, -7]))
-    assert 0 < blank == code < inputs["income"].bins.cuts[0]
-
-
-@pytest.mark.parametrize(("middle", "joined"), [("b", "c or Missing"), ("Riskiest", "Riskiest or Missing")])
-def test_the_encoder_joins_the_riskiest_bin_unless_a_category_has_that_name(middle, joined):
-    table = pd.DataFrame({"x": np.repeat(np.array(["a", middle, "c", None]), 200)})
-    bad = np.tile(np.arange(200), 4) < np.repeat([10, 50, 120, 100], 200)
-    overrides = [{"feature": "x", "missing_with": "riskiest"}]
-    assert joined in map(str, WoeEncoder(overrides=overrides).fit(table, bad).bins_["x"].labels)
-    assert joined in points_of(Scorecard(overrides=overrides).fit(table, bad), "x")
+def test_reasons_are_worded_by_bin():
+    reasons = [
+        {"feature": "usage", "text": "High usage"},
+        {"feature": "usage", "blank": True, "text": "No usage on file"},
+        {"feature": "purpose", "value": "business", "text": "For a business"},
+    ]
+    given = Scorecard(features=["usage", "purpose"], reasons=reasons).fit(X, y).model_.score(X).filter(like="reason")
+    assert given.eq("No usage on file").any(axis=1).equals(X["usage"].isna())
+    assert given.eq("For a business").any(axis=1).equals(X["purpose"] == "business")
+    assert given[X["usage"] > 0.8].eq("High usage").any(axis=1).all()
 
 
 def test_a_note_reaches_no_bin_and_no_model(tmp_path):

@@ -36,6 +36,7 @@ from woeflow.training.fit import FitSettings, fit_model, no_points
 from woeflow.training.inputs import ModelInputs
 from woeflow.training.policy import with_policy
 from woeflow.training.settings import TrainSettings
+from woeflow.training.steering.barred import barred_columns
 from woeflow.training.steering.settings import CardSettings
 from woeflow.validation.too_good import suspects_of, too_good
 
@@ -52,7 +53,7 @@ _ALWAYS_BINNING = ("min_count", "rare_share", "unseen", "overrides")
 _TRAINING = ("cutoff", "folds", "validation_rows", "max_rows", "population_bad_rate", "reasons")
 _SECTIONS = (
     r"\b(data|train)\.(?=numeric|categorical|decimal|reasons|folds)| \(--decimal\)"
-    r"|\bmodels\.\w+\.(?=features|points)|\bbin\.(?=overrides)"
+    r"|\bmodels\.\w+\.(?=features|points)|\bbin\.(?=overrides)|\bmerge_features\.(?=include)| and in no other role"
 )
 
 
@@ -72,15 +73,6 @@ def _likely_leaks(sample: Sample, binning: Binning, included: Sequence[str]) -> 
     strong = [name for name in iv if iv[name] > LEAST_IV_OF_A_LEAK]
     leaks = likely_leaks(sample, strong, binning.bins) if len(sample.outcome) >= _FEWEST_ROWS_FOR_LEAKS else {}
     return {name: str(why) for name, why in leaks.items()} if len(leaks) < len(binning.bins) else {}
-
-
-def _barred(set_aside: Mapping[str, str], leaks: Mapping[str, str]) -> dict[str, str]:
-    """Why `features` and `points` may not name each of these columns, and the remedy."""
-    return {
-        name: f"was set aside ({why}). Take it out, or list it in {lists}"
-        for reasons, lists in ((set_aside, "numeric or categorical"), (leaks, "include"))
-        for name, why in reasons.items()
-    }
 
 
 @contextmanager
@@ -121,7 +113,12 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         How to read columns, where their values leave a doubt. A column that is listed is never set aside as protected.
     include
         Columns to use although they look like leaks.
-    cutoff, reasons, folds, validation_rows, max_rows, population_bad_rate
+    cutoff
+        `"ks"`, a PD to decline from, `{"score": 540}` to approve from that score up, or `{"approve": 0.7}`.
+    reasons
+        Their wording, such as `[{"feature": "dti", "text": "High debt"}]`. With `"blank": True` or a `"value"`, an
+        entry is for one bin.
+    folds, validation_rows, max_rows, population_bad_rate
         As under `train`.
     base_score, base_odds, pdo
         From PD to score.
@@ -179,8 +176,8 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         numeric: Sequence[str] = (),
         include: Sequence[str] = (),
         decimal: DecimalMark | None = None,
-        cutoff: float | Literal["ks"] = "ks",
-        reasons: Sequence[Mapping[str, str]] = (),
+        cutoff: float | Literal["ks"] | Mapping[str, float] = "ks",
+        reasons: Sequence[Mapping[str, Any]] = (),
         folds: int = 4,
         validation_rows: int = 100_000,
         max_rows: int = 1_000_000,
@@ -272,7 +269,7 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         leaks = _likely_leaks(sample, binning, [find_column(name, values, "include") for name in own.include])
         sound = [feature.name for feature in features if feature.name not in leaks]
         names = CardSettings.parse(settings.options).taken(
-            f"models.{settings.name}", sound, sound, _barred(table.set_aside, leaks)
+            f"models.{settings.name}", sound, sound, barred_columns(table.set_aside, leaks)
         )
         features, binning = tuple(feature for feature in features if feature.name in names), binning.of(names)
         model, predictions = fit_model(sample, ModelInputs(Origin(classes.target), features, binning), settings)

@@ -25,7 +25,6 @@ from woeflow.training.predictions import Predictions, predict
 from woeflow.training.rejects import with_declined
 from woeflow.training.settings import ModelSettings, TrainSettings
 from woeflow.training.steering.plan import NO_EFFECT, Plan
-from woeflow.training.steering.settings import CardSettings
 from woeflow.training.training_set import FamilyFit, TrainingSet, base_rate_card
 
 _TOO_FEW_LOANS = code("too few goods or bads for each validation fold to have some")
@@ -73,7 +72,7 @@ def fit_model(
     family, train, names = family_of(settings.name, settings.options), settings.train, inputs.names
     section = f"models.{settings.name}"
     options = module_of(family).Options.parse(settings.options, section)
-    plan = Plan.of(section, options, inputs.binning, settings.scaling) if isinstance(options, CardSettings) else Plan()
+    plan = Plan.of(section, options, inputs.binning, settings.scaling)
     rows, outcome, draws = sample.at_most(train.max_rows, settings.seed)
     loans = TrainingSet(
         name=settings.name,

@@ -29,7 +29,7 @@ class StatedCutoff(Settings):
 def _as_cutoff(given: Any) -> Any:
     """Checked here, since a union's own complaint would list every form."""
     if isinstance(given, Mapping):
-        return StatedCutoff.parse(given)
+        return StatedCutoff.model_validate(given)
     is_pd = isinstance(given, float) and 0 < given < 1
     if not (is_pd or given == "ks" or isinstance(given, StatedCutoff)):
         raise ValueError(f"{given!r} is no cutoff. Write ks, a PD between 0 and 1, {{score: 540}} or {{approve: 0.7}}.")

@@ -1,6 +1,6 @@
 """What a family of models is given, what it gives back, and validating it fold by fold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Protocol
 
@@ -39,7 +39,7 @@ class TrainingSet:
     seed: int
     on_cluster: bool = False
     plan: Plan = field(default_factory=Plan)
-    """What the analyst has fixed, if the model is a card."""
+    """What the analyst has fixed. Only a card has more than `joiners`."""
 
     def on(self, rows: Ints) -> "TrainingSet":
         columns = {name: column[rows] for name, column in self.columns.items()}
@@ -51,6 +51,10 @@ class TrainingSet:
     def rebinned(self) -> "TrainingSet":
         """With bins that will have seen only these rows."""
         return replace(self, binning=replace(self.binning, bins={}))
+
+    def before_joining(self) -> "TrainingSet":
+        """With the blanks and codes that are to join a riskiest bin still apart, as every family fits them."""
+        return replace(self, binning=kept_apart(self.binning, self.plan.joiners))
 
     def bins_of(self, name: str) -> Bins:
         """Fitted when first asked for, since the joint card finds most of its own."""
@@ -80,7 +84,7 @@ class TrainingSet:
         return [names[at] for at in chosen] or names[:most]
 
 
-def term_matrix(terms: list[Term], columns: Columns, dtype: Any = np.float64) -> Floats:
+def term_matrix(terms: Sequence[Term], columns: Columns, dtype: Any = np.float64) -> Floats:
     """A column for each term, with its value for each row."""
     matrix = np.empty((len(terms), len(next(iter(columns.values())))), dtype)
     for row, term in zip(matrix, terms, strict=True):
@@ -142,15 +146,15 @@ def validated(loans: TrainingSet, fit: Callable[[TrainingSet], FamilyFit], threa
     return replace(whole, held_out=held_out, held_out_by_hand=by_hand, held_out_given=given)
 
 
-def validated_card(loans: TrainingSet, fit: Callable[[TrainingSet], FamilyFit]) -> FamilyFit:
+def validated_additive(loans: TrainingSet, fit: Callable[[TrainingSet], FamilyFit]) -> FamilyFit:
     """As `validated`, where each fit ends by sending blanks and codes to its own riskiest bins."""
     joiners = loans.plan.joiners
 
     def fit_and_join(part: TrainingSet) -> FamilyFit:
         fitted = fit(part)
         assert isinstance(fitted.predictor, Additive)
-        terms = tuple(joined(term, joiners.get(term.bins.feature, ())) for term in fitted.predictor.terms)
+        terms = joined(fitted.predictor.terms, joiners)
         intercept = level_shift(Additive(0, terms).log_odds(part.columns), part.outcome, part.outcome.bad_rate)
         return replace(fitted, predictor=Additive(intercept, terms))
 
-    return validated(replace(loans, binning=kept_apart(loans.binning, joiners)), fit_and_join if joiners else fit)
+    return validated(loans.before_joining(), fit_and_join if joiners else fit)

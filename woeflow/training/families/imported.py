@@ -21,8 +21,9 @@ from woeflow.models.scaling import logit
 from woeflow.models.trees import SMALLEST_LEAF_RATE, TreeInput, input_matrix, put_category_risk
 from woeflow.training.library import Library, check_keys
 from woeflow.training.settings import ModelSettings, library_errors
+from woeflow.training.steering.riskiest import joined
 from woeflow.training.training_set import FamilyFit, TrainingSet, term_matrix, validated
-from woeflow.training.trees.inputs import category_risks, tree_inputs
+from woeflow.training.trees.inputs import category_risks, scoring_inputs, tree_inputs
 
 _FOR_OWN_TREES = {"search", "monotone", "patience"}
 
@@ -118,16 +119,17 @@ def _arguments(kind: type, loans: TrainingSet, options: Options) -> dict[str, An
 def _fit(make: Callable[[], Any], inputs: str, loans: TrainingSet) -> FamilyFit:
     matrix_of: Callable[[Columns], Any]
     if inputs == "woe":
-        matrix_of = partial(term_matrix, loans.woe_terms())
+        terms = loans.before_joining().woe_terms()
+        matrix, matrix_of = loans.matrix_of(terms), partial(term_matrix, joined(terms, loans.plan.joiners))
     else:
-        raw = tree_inputs(loans)
-        matrix_of = partial(
-            _raw_matrix, raw, category_risks(raw, input_matrix(raw, loans.columns)[1], loans.outcome, slice(None))
-        )
+        raw = tree_inputs(loans.before_joining())
+        risks = category_risks(raw, input_matrix(raw, loans.columns)[1], loans.outcome, slice(None))
+        matrix = _raw_matrix(raw, risks, loans.columns)
+        matrix_of = partial(_raw_matrix, scoring_inputs(loans, raw), risks)
     estimator, outcome = make(), loans.outcome
     weights = {} if outcome.weight is None else {"sample_weight": outcome.effective_weights}
     with contextlib.redirect_stdout(io.StringIO()):  # Some print a line for every tree.
-        estimator.fit(matrix_of(loans.columns), outcome.bad.astype(int), **weights)
+        estimator.fit(matrix, outcome.bad.astype(int), **weights)
     return FamilyFit(Classifier(estimator, matrix_of, {name: loans.bins_of(name) for name in loans.columns}), {})
 
 

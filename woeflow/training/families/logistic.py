@@ -35,7 +35,7 @@ from woeflow.training.training_set import (
     FamilyFit,
     TrainingSet,
     base_rate_card,
-    validated_card,
+    validated_additive,
     weighted_sum,
 )
 
@@ -203,4 +203,4 @@ def fit(loans: TrainingSet, options: Options) -> FamilyFit:
             "woeflow's own solver, and scikit-learn's cannot fit around points. Take one of them out."
         )
     with library_errors(loans.name):
-        return validated_card(loans, partial(_fit, options))
+        return validated_additive(loans, partial(_fit, options))

@@ -10,7 +10,7 @@ from sklearn.svm import LinearSVC
 
 from woeflow.training.library import Library
 from woeflow.training.settings import ModelSettings, library_errors
-from woeflow.training.training_set import FamilyFit, TrainingSet, validated, weighted_sum
+from woeflow.training.training_set import FamilyFit, TrainingSet, validated_additive, weighted_sum
 
 Options = ModelSettings
 
@@ -34,4 +34,4 @@ def fit(loans: TrainingSet, options: Options) -> FamilyFit:
     given = options.for_library(loans.name, Library.of(LinearSVC(), weighs_classes=True))
     library = {"C": 0.02, "dual": given.get("loss") == "hinge", "random_state": loans.seed} | given
     with library_errors(loans.name):
-        return validated(loans, partial(_fit, library))
+        return validated_additive(loans, partial(_fit, library))

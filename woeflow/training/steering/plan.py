@@ -13,6 +13,7 @@ from woeflow.binning.table import Binning
 from woeflow.dataset.columns import key_of
 from woeflow.models.additive import Additive, Card, Term
 from woeflow.models.scaling import Scaling
+from woeflow.training.settings import ModelSettings
 from woeflow.training.steering.by_hand import ByHand, with_unseen
 from woeflow.training.steering.riskiest import Joiners, joiners_of, still_riskiest
 from woeflow.training.steering.settings import CardSettings
@@ -57,8 +58,10 @@ class Plan:
     joiners: Joiners = field(default_factory=dict)
 
     @classmethod
-    def of(cls, section: str, options: CardSettings, binning: Binning, scaling: Scaling) -> Self:
+    def of(cls, section: str, options: ModelSettings, binning: Binning, scaling: Scaling) -> Self:
         """`binning` has the features that `options.taken` gave."""
+        if not isinstance(options, CardSettings):
+            return cls(joiners=joiners_of(binning))
         by_hand, joiners = ByHand.of(f"{section}.points", options.points, binning.bins, scaling), joiners_of(binning)
         for name, entries in by_hand.entries.items():
             if _keys(each.value for each in entries) & _keys(joiners.get(name, ())):
@@ -74,7 +77,7 @@ class Plan:
 
     def card(self, calibrated: Additive, scaling: Scaling, left_out: Mapping[str, str]) -> Card:
         """In whole points. `left_out` has the reason for each feature that the fit did without."""
-        fitted, terms = [], []
+        fitted, terms, left_out = [], [], dict(left_out)
         for term in calibrated.terms:
             name, by_hand = term.bins.feature, self.by_hand.points(term.bins)
             if by_hand:
@@ -86,6 +89,8 @@ class Plan:
             fitted.append(term)
             if whole.varies or by_hand:  # A feature whose bins all earn the same is left off the card.
                 terms.append(still_riskiest(whole, self.joiners.get(name, ()), list(by_hand)))
+            elif name in self.joiners and np.count_nonzero(term.bins.counts) == 1:
+                left_out[name] = ONE_BIN
         self._check_kept({term.bins.feature for term in terms}, left_out)
         return Card.standing_for(Additive(calibrated.intercept, tuple(fitted)), terms, scaling)
 

@@ -1,4 +1,4 @@
-"""Blanks and codes that join a card's riskiest bin.
+"""Blanks and codes that join a feature's riskiest bin.
 
 Which bin that is, is known only after the fit. So they are fitted apart, which also keeps them from blurring its risk.
 """
@@ -53,7 +53,7 @@ def route_of(bins: Bins, special: Value | None) -> int:
     return bins.routes[_own_slot(bins, special) - bins.ordinary]
 
 
-def joined(term: Term, specials: Sequence[Value | None]) -> Term:
+def _joined(term: Term, specials: Sequence[Value | None]) -> Term:
     bins = term.bins
     if not specials or not bins.ordinary:
         return term
@@ -67,6 +67,11 @@ def joined(term: Term, specials: Sequence[Value | None]) -> Term:
         routes[slot - bins.ordinary], values[slot] = riskiest, values[bins.unseen_slot]
     thin = tuple(slot for slot in bins.thin if slot not in slots)
     return Term(replace(bins, good=tuple(good), bad=tuple(bad), routes=tuple(routes), thin=thin), tuple(values))
+
+
+def joined(terms: Sequence[Term], joiners: Joiners) -> tuple[Term, ...]:
+    """The riskiest bin keeps its value, so that safe blanks cannot make it safer than another."""
+    return tuple(_joined(term, joiners.get(term.bins.feature, ())) for term in terms)
 
 
 def still_riskiest(term: Term, specials: Sequence[Value | None], by_hand: Sequence[int]) -> Term:

@@ -1,9 +1,10 @@
 """The keys that both families of cards take in their entry of `models`."""
 
 from collections.abc import Mapping, Sequence
+from math import isnan
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from woeflow._utils.errors import SettingError
 from woeflow._utils.settings import Many, Settings, Value
@@ -16,6 +17,11 @@ class HandPoints(Settings):
     value: Value | None
     """Any value in the bin, or None for blanks."""
     points: int
+
+    @field_validator("value", mode="before")
+    @classmethod
+    def _nan_is_blank(cls, value: Any) -> Any:
+        return None if isinstance(value, float) and isnan(value) else value
 
 
 class CardSettings(ModelSettings):

@@ -12,7 +12,7 @@ from woeflow._utils.console import progress
 from woeflow._utils.errors import SettingError
 from woeflow._utils.parallel import core_count, in_threads
 from woeflow._utils.settings import Many
-from woeflow.dataset.columns import Floats
+from woeflow.dataset.columns import Floats, Ints
 from woeflow.dataset.folds import Fold
 from woeflow.dataset.outcome import Outcome
 from woeflow.models.nodes import Matrix, Nodes
@@ -29,7 +29,7 @@ from woeflow.training.library import Library
 from woeflow.training.newton import log_loss
 from woeflow.training.settings import ModelSettings, library_errors
 from woeflow.training.training_set import FamilyFit, TrainingSet
-from woeflow.training.trees.inputs import category_risks, direction, tree_inputs
+from woeflow.training.trees.inputs import category_risks, direction, scoring_inputs, tree_inputs
 
 _SEARCH_HELD_OUT_ROWS = 10_000
 _ROWS_FOR_AVERAGES = 5_000
@@ -126,19 +126,19 @@ class _FoldFitter:
     def __init__(self, loans: TrainingSet, family: TreeFamily, options: Options) -> None:
         self._loans, self._family = loans, family
         self.patience = options.patience if isinstance(options, BoosterOptions) else None
-        self.inputs = tree_inputs(loans, options.monotone)
-        self._directions = [direction(each.bins) for each in self.inputs] if options.monotone else None
-        self._matrix, self._positions = input_matrix(self.inputs, loans.columns)
+        fitted = tree_inputs(loans.before_joining(), options.monotone)
+        self.inputs = scoring_inputs(loans, fitted, options.monotone)
+        self._directions = [direction(each.bins) for each in fitted] if options.monotone else None
+        self._as_fitted = input_matrix(fitted, loans.columns)
+        self._as_scored = input_matrix(self.inputs, loans.columns) if loans.plan.joiners else self._as_fitted
         self.category_risks = [
-            category_risks(self.inputs, self._positions, loans.outcome_in(number), fold.fitted)
+            category_risks(fitted, self._as_fitted[1], loans.outcome_in(number), fold.fitted)
             for number, fold in enumerate(loans.folds)
         ]
 
-    def _rows(self, number: int, rows: Any, outcome: Outcome) -> Rows:
-        matrix = self._matrix[rows]
-        put_category_risk(
-            matrix, {at: positions[rows] for at, positions in self._positions.items()}, self.category_risks[number]
-        )
+    def _rows(self, encoded: tuple[Matrix, dict[int, Ints]], number: int, rows: Any, outcome: Outcome) -> Rows:
+        matrix, positions = encoded[0][rows], {at: own[rows] for at, own in encoded[1].items()}
+        put_category_risk(matrix, positions, self.category_risks[number])
         return Rows(matrix, outcome[rows])
 
     def fit(
@@ -151,8 +151,8 @@ class _FoldFitter:
             number, settings = numbered
             fold = self._loans.folds[number]
             task = TreeTask(
-                fitted=self._rows(number, fold.fitted, self._loans.outcome_in(number)),
-                held_out=self._rows(number, fold.held_out, self._loans.outcome),
+                fitted=self._rows(self._as_fitted, number, fold.fitted, self._loans.outcome_in(number)),
+                held_out=self._rows(self._as_fitted, number, fold.held_out, self._loans.outcome),
                 directions=self._directions,
                 threads=core_count() // side_by_side,
                 seed=(self._loans.seed + number) % 2**31,
@@ -168,11 +168,11 @@ class _FoldFitter:
         """The trees of the first folds at their common length, and what they predict for the rows held out."""
         length = _common_length(fits)
         nodes = [each.nodes.first(length) for each in fits]
-        log_odds = np.full(len(self._matrix), np.nan)
+        log_odds = np.full(len(self._loans.outcome), np.nan)
 
         def predict(number: int) -> None:
             rows = self._loans.folds[number].held_out
-            raw = nodes[number].predict(self._rows(number, rows, self._loans.outcome).matrix)
+            raw = nodes[number].predict(self._rows(self._as_scored, number, rows, self._loans.outcome).matrix)
             log_odds[rows] = raw if self._family.gives == "log_odds" else logit(raw, SMALLEST_LEAF_RATE)
 
         list(in_threads(predict, range(len(nodes))))

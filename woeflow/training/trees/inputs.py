@@ -78,6 +78,14 @@ def tree_inputs(loans: TrainingSet, monotone: bool = False) -> tuple[TreeInput, 
     return tuple(_tree_input(loans, name, monotone) for name in loans.columns)
 
 
+def scoring_inputs(loans: TrainingSet, fitted: tuple[TreeInput, ...], monotone: bool = False) -> tuple[TreeInput, ...]:
+    """From the inputs before joining. Trees that saw blanks as a risky value would learn that just that one is safe."""
+    return tuple(
+        replace(_tree_input(loans, name, monotone), stand_in=each.stand_in) if name in loans.plan.joiners else each
+        for name, each in zip(loans.columns, fitted, strict=True)
+    )
+
+
 def category_risks(
     inputs: tuple[TreeInput, ...], positions: dict[int, Ints], outcome: Outcome, rows: Ints | slice
 ) -> dict[int, tuple[float, ...]]:

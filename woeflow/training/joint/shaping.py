@@ -1,0 +1,130 @@
+"""Merging a feature's narrow bins into the card's, and the bounded steps between those."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from woeflow.binning.bins import Bins
+from woeflow.binning.search.optimal import Search, Solution
+from woeflow.binning.search.prebins import Prebins
+from woeflow.binning.settings import BinLimits, Trend
+from woeflow.binning.woe import woe_and_iv
+from woeflow.dataset.columns import Floats, Mask
+from woeflow.models.scaling import logit, probability
+from woeflow.training.joint.design import centred
+from woeflow.training.joint.fine_bins import merged
+from woeflow.training.training_set import TrainingSet
+
+_OWN_LIMITS = ("trend", "max_bins", "min_share", "min_bads", "max_p_value")
+_TURN_CHI2 = 3.0  # Low, because it applies to an effect that the prior has already cleared of noise.
+
+
+@dataclass(frozen=True)
+class Shaped:
+    bins: Bins
+    shape: str
+    basis: Floats
+    precision: Floats
+    bounded: Mask
+    start: Floats
+    """The parameters that come closest to the smooth effect."""
+
+
+def _agreeing(found: Solution, fitted: Prebins, observed: Prebins) -> Solution:
+    """The cuts, less those across which the effect and the observed bad rate go opposite ways.
+
+    Its IV is charged for a turn, which must earn its place.
+    """
+    positions = list(found.positions)
+    while True:
+        (good, bad), seen = np.array(fitted.between(positions)), np.array(observed.between(positions))
+        steps = np.diff(bad / (good + bad))
+        against = np.flatnonzero(steps * np.diff(seen[1] / seen.sum(axis=0)).round(12) <= 0)
+        if not len(against):
+            break
+        del positions[against[np.abs(steps[against]).argmin()]]
+    outcome = fitted.outcome
+    good, bad = good / outcome.goods, bad / outcome.bads
+    turns = steps.min(initial=0) < 0 < steps.max(initial=0)
+    charge = _TURN_CHI2 * (1 / (outcome.goods * outcome.scales[0]) + 1 / (outcome.bads * outcome.scales[1])) * turns
+    shape = found.shape if turns else "ascending" if steps.sum() > 0 else "descending"
+    return Solution(float((bad - good) @ np.log(bad / good)) - charge, positions, shape)
+
+
+def _grouping(
+    loans: TrainingSet, bins: Bins, effect: Floats, limits: BinLimits, trend: Trend
+) -> tuple[list[list[int]], str]:
+    """The optimal binning of the bad rates that the effect alone implies."""
+    order, unordered = list(range(bins.ordinary)), bins.kind == "category" and not bins.ordered
+    if unordered:
+        order, trend = np.argsort(effect[order].round(9), kind="stable").tolist(), "ascending"
+    order = [slot for slot in order if bins.counts[slot]]
+    rate = probability(logit(np.array(loans.outcome.bad_rate)) + effect[order].round(9))
+    prebins = Prebins.from_counts(bins.counts[order] * (1 - rate), bins.counts[order] * rate, loans.outcome)
+    if prebins.count < 2:
+        return [list(range(bins.ordinary))], "flat"
+    observed = Prebins.from_counts(np.take(bins.good, order), np.take(bins.bad, order), loans.outcome)
+    search = Search(prebins, limits, "smooth")
+    if trend in ("auto", "monotone"):
+        shapes: list[Trend] = ["ascending", "descending"]
+        if trend == "auto":
+            shapes += ["peak", "valley"]
+        best = max(
+            (_agreeing(search.best(shape), prebins, observed) for shape in shapes), key=lambda each: round(each.iv, 9)
+        )
+    else:
+        best = search.best(trend)
+        best = _agreeing(best, prebins, observed) if unordered else best
+    starts = [order[position] for position in best.positions]
+    if not unordered:
+        return [list(range(start, end)) for start, end in pairwise([0, *starts, bins.ordinary])], best.shape
+    return [order[start:end] for start, end in pairwise([0, *best.positions, len(order)])], "grouped"
+
+
+def _needs_cuts(loans: TrainingSet, bins: Bins) -> bool:
+    """Whether the feature must stay on the card, and has no blanks or codes to earn its points."""
+    has_bins_apart = not bins.untrusted[bins.ordinary :].all() and bins.feature not in loans.plan.joiners
+    return bins.feature in loans.plan.kept and not has_bins_apart
+
+
+def shaped_bins(loans: TrainingSet, shared: BinLimits, fine: Bins, effect: Floats, covariance: Floats) -> Shaped:
+    """`shared` has the card's limits, over which the feature's override goes."""
+    settings = loans.binning.settings[fine.feature]
+    if settings.is_manual:
+        groups, shape = [[slot] for slot in range(fine.ordinary)], "manual"
+    else:
+        own = {
+            key: getattr(settings, key) for key in loans.binning.overridden.get(fine.feature, ()) if key in _OWN_LIMITS
+        }
+        limits = shared.model_copy(update=own)
+        groups, shape = _grouping(loans, fine, effect, limits, limits.trend)
+        if len(groups) == 1 and _needs_cuts(loans, fine):  # Its own bad rates then cut it.
+            effect = woe_and_iv(fine).woe
+            groups, shape = _grouping(
+                loans, fine, effect, limits, "monotone" if limits.trend == "auto" else limits.trend
+            )
+    bins, average = merged(fine, groups)
+    trusted = np.flatnonzero(~bins.untrusted)
+    ordinary = trusted[trusted < bins.ordinary]
+    guide = (
+        np.divide(bins.bad, bins.counts, out=np.zeros(bins.size), where=bins.counts > 0)
+        if settings.is_manual
+        else average @ effect
+    )
+    if settings.is_manual and bins.kind == "category":
+        ordinary = ordinary[np.argsort(guide[ordinary], kind="stable")]
+    # A parameter is the step between neighbouring bins, signed so that the shape makes it positive, or a bin apart.
+    slots, chain = np.eye(bins.size), [*ordinary, *trusted[trusted >= bins.ordinary]]
+    signs = [1 if guide[after] >= guide[before] else -1 for before, after in pairwise(ordinary)]
+    steps = [
+        sign * (slots[after] - slots[before]) for sign, (before, after) in zip(signs, pairwise(ordinary), strict=True)
+    ]
+    differences = np.array(steps + [slots[slot] - slots[chain[0]] for slot in chain[max(len(ordinary), 1) :]]).reshape(
+        -1, bins.size
+    )
+    prior = differences @ average @ covariance @ average.T @ differences.T
+    basis = centred(np.linalg.pinv(differences), bins) if len(differences) else np.zeros((bins.size, 0))
+    precision, bounded = np.linalg.inv(prior + 1e-6 * np.eye(len(prior))), np.arange(len(prior)) < len(steps)
+    start = differences @ average @ effect
+    return Shaped(bins, shape, basis, precision, bounded, np.where(bounded, np.maximum(start, 0), start))

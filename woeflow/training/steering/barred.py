@@ -1,0 +1,21 @@
+"""The columns that no card may be told to take."""
+
+from collections.abc import Iterable, Mapping
+
+from woeflow.dataset.inference import ALWAYS_BLANK, CONSTANT
+
+
+def barred_columns(
+    set_aside: Mapping[str, str], leaks: Mapping[str, str], excluded: Iterable[str] = ()
+) -> dict[str, str]:
+    """For each, why `features` and `points` may not name it, and the remedy."""
+    barred = {
+        name: f"is left out ({why}). Take it out or, if it is known when the applicant applies, add it to "
+        "merge_features.include"
+        for name, why in leaks.items()
+    }
+    barred |= dict.fromkeys(excluded, "is in merge_features.exclude. Keep it in one of the two")
+    as_feature = " or, if it is a feature, list it in data.numeric or data.categorical and in no other role"
+    for name, why in set_aside.items():
+        barred[name] = f"was set aside ({why}). Take it out{'' if why in (CONSTANT, ALWAYS_BLANK) else as_feature}"
+    return barred
