@@ -48,7 +48,9 @@ def test_the_plot_shows_each_bin(loans):
     bars, line = encoder.plot("usage").axes
     table = encoder.table_.query("feature == 'usage'")
     assert [label.get_text() for label in bars.get_xticklabels()] == table["bin"].tolist()
-    assert list(line.lines[0].get_ydata()) == table["bad_rate"].tolist()
+    *of_ranges, of_blanks = table["bad_rate"]
+    drawn = [pd.Series(each.get_ydata()).dropna().tolist() for each in line.lines]
+    assert drawn == [of_ranges, [of_blanks]]  # No line joins Missing to a range.
 
 
 @pytest.mark.parametrize(
