@@ -23,6 +23,8 @@ class Term:
     bins: Bins
     values: tuple[float, ...]
     """One for each slot."""
+    by_hand: tuple[int, ...] = ()
+    """The slots whose points the analyst set."""
 
     @classmethod
     def flat(cls, bins: Bins) -> Self:
@@ -53,14 +55,12 @@ class Term:
         if np.ptp(known := points[~untrusted]) > 0:
             points[untrusted] = np.minimum(points[untrusted], known.max() - 1)
         points[list(by_hand)] = list(by_hand.values())
-        return Term(self.bins, tuple(points.tolist()))
+        return Term(self.bins, tuple(points.tolist()), tuple(sorted(by_hand)))
 
     @cached_property
     def shown(self) -> list[int]:
-        """The slots that a card lists: its bins, any without rows that has points of its own, and the unseen."""
-        bins = self.bins
-        own = (slot for slot in bins.routes if self.values[slot] != self.values[bins.unseen_slot])
-        return [*sorted({*bins.shown, *own}), bins.unseen_slot]
+        """The slots that a card lists: its bins, any without rows that has points by hand, and the unseen."""
+        return [*sorted({*self.bins.shown, *self.by_hand}), self.bins.unseen_slot]
 
     def effects(self, per_unit: float) -> Floats:
         """Each slot against the average, in log-odds."""

@@ -22,6 +22,8 @@ def _predictor_from_1(predictor: Json) -> Json:
         predictor["members"] = {name: _predictor_from_1(each) for name, each in predictor["members"].items()}
     for each in predictor.get("terms", []) + predictor.get("inputs", []):
         each["bins"] = _bins_from_1(each["bins"])
+    for each in predictor.get("terms", []):
+        each["by_hand"] = []
     if kind == "trees":
         for each in predictor["inputs"]:
             each["categories"] = each.pop("levels")

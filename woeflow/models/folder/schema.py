@@ -185,6 +185,7 @@ class TermRecord(Record):
     builds = Term
     bins: BinsRecord
     values: Numbers
+    by_hand: tuple[int, ...]
 
 
 class AdditiveRecord(Record):

@@ -88,7 +88,7 @@ class Plan:
                 whole = _with_a_point(term, whole)
             fitted.append(term)
             if whole.varies or by_hand:  # A feature whose bins all earn the same is left off the card.
-                terms.append(still_riskiest(whole, self.joiners.get(name, ()), list(by_hand)))
+                terms.append(still_riskiest(whole, self.joiners.get(name, ())))
             elif name in self.joiners and np.count_nonzero(term.bins.counts) == 1:
                 left_out[name] = ONE_BIN
         self._check_kept({term.bins.feature for term in terms}, left_out)

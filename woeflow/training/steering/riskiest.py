@@ -74,14 +74,14 @@ def joined(terms: Sequence[Term], joiners: Joiners) -> tuple[Term, ...]:
     return tuple(_joined(term, joiners.get(term.bins.feature, ())) for term in terms)
 
 
-def still_riskiest(term: Term, specials: Sequence[Value | None], by_hand: Sequence[int]) -> Term:
+def still_riskiest(term: Term, specials: Sequence[Value | None]) -> Term:
     """Calibration moves the fitted points and not those set by hand, which can swap two that are close."""
     bins, points = term.bins, term.by_slot.copy()
     if not specials or not bins.ordinary:
         return term
     slot, ordinary = route_of(bins, specials[0]), points[: bins.ordinary]
-    if slot in by_hand:
+    if slot in term.by_hand:
         np.maximum(ordinary, points[slot], out=ordinary)
     else:
         points[slot] = ordinary.min()
-    return Term(bins, tuple(points.tolist()))
+    return replace(term, values=tuple(points.tolist()))
