@@ -2,7 +2,7 @@
 seed: 2019  # Seeds the split and every model
 
 data:  # The table, and the roles of its columns
-  path: data/sample.csv  # CSV or TSV (also .gz or .zip), Excel, Parquet, or a folder of Parquet files
+  path: data/sample.csv  # CSV or TSV (also .gz or .zip), Excel, SAS, SPSS, Stata, Parquet, or a folder of Parquet files
   target: default  # The outcome column
   bad_label: null  # The value, or values, meaning default; null means 1, if the target is 0/1 and 1 is the minority
   good_label: null  # With more than two outcomes, the values meaning good; other rows are left out

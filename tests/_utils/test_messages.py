@@ -37,3 +37,7 @@ def test_users_text_comes_through_storage_and_translation_unchanged(texts, count
     message = joined([*texts, say("other ({count:,} rare)", count=count)], "|")
     stored = adapter.validate_json(adapter.dump_json(message))
     assert stored.worded("zh") == "|".join([*texts, f"其他（{count:,} 个稀有类别）"])
+
+
+def test_nothing_joined_is_nothing_in_any_language():
+    assert joined([]).worded("zh") == ""

@@ -30,13 +30,9 @@ def scope_of(schema: Schema, training: Sample) -> Scope:
 
     def cells_of(name: str) -> Cells:
         cells = training.cells([name], rows)[name]
-        return (
-            cells.to_arrow()
-            if isinstance(cells, Labels)
-            else pa.array(cells)
-            if isinstance(cells, np.ndarray)
-            else cells
-        )
+        if isinstance(cells, Labels):
+            return cells.to_arrow()
+        return pa.array(cells) if isinstance(cells, np.ndarray) else cells
 
     known = [*schema.features, *schema.sources, *(Feature(name, "category") for name in schema.protected)]
     return Scope([*schema.columns, schema.origin.target.name], known, cells_of, schema.facts)
@@ -49,7 +45,9 @@ def typed_columns(
 
     A date is the number yyyymmdd. `scope_of(...).feature(name)` has a column's kind and special values.
     """
-    own = [find_column(name, schema.columns, key) for name in names]
+    own = [find_column(name, [*schema.columns, schema.origin.target.name], key) for name in names]
+    if schema.origin.target.name in own:
+        raise SettingError(f"{key} names '{schema.origin.target.name}', which is the target. Take it out.")
     if barred := [name for name in own if name in _not_kept(schema)]:
         raise SettingError(f"{key} names '{barred[0]}', which is {schema.set_aside[barred[0]]}. Take it out.")
     needed, found = scope_of(schema, samples["train"]).needed_for(own), {}
