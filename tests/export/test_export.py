@@ -1,7 +1,5 @@
 """Every route gives Python's score, decision, reasons and flags."""
 
-import json
-import shutil
 import sqlite3
 
 import duckdb
@@ -21,6 +19,7 @@ from tests.awkward import (
     text_applicants,
     train_awkward,
 )
+from tests.export.engines import executing, in_duckdb
 from tests.support import CARDS, woeflow
 from woeflow import load_model
 
@@ -37,12 +36,6 @@ def sql_of(folder, dialect, table="applicants"):
     )
     assert status == 0
     return query
-
-
-def executing(connection):
-    return lambda query, rows=None: (
-        connection.executemany(query, rows) if rows else connection.execute(query)
-    ).fetchall()
 
 
 @pytest.mark.parametrize("name", CARDS)
@@ -85,15 +78,8 @@ def test_a_column_that_sqlite_lacks_is_an_error(models):
     [("postgresql", "postgres"), ("mysql", "mysql"), ("hive", "hive"), ("spark", "spark"), ("oracle", "oracle")],
 )
 def test_other_dialects_parse_and_give_the_same_points_when_translated(models, dialect, parser):
-    connection = duckdb.connect()
-    (query,) = sqlglot.parse(sql_of(models / "scorecard", dialect), parser)
-    query = query.transform(
-        lambda node: node.this if isinstance(node, sqlglot.exp.Cast) and node.is_type("binary") else node
-    )
-    for limit in list(query.find_all(sqlglot.exp.Limit)):
-        limit.pop()
-
-    check_query(load_model(models / "scorecard"), executing(connection), query.sql("duckdb"))
+    query = in_duckdb(sql_of(models / "scorecard", dialect), parser)
+    check_query(load_model(models / "scorecard"), executing(duckdb.connect()), query)
 
 
 @pytest.mark.parametrize(
@@ -106,32 +92,15 @@ def test_other_dialects_parse_and_give_the_same_points_when_translated(models, d
 )
 def test_a_tables_name_stays_a_name(models, table, parts):
     (query,) = sqlglot.parse(sql_of(models / "logistic", "duckdb", table), "duckdb")
-    assert [part.name for part in query.find(sqlglot.exp.Table).parts] == parts
+    assert [part.name for part in query.ctes[0].find(sqlglot.exp.Table).parts] == parts
 
 
-def in_pypmml(document):
-    from pypmml import Model
-
-    card = Model.fromString(document)
-    return lambda rows: json.loads(card.predict(json.dumps(rows)))
-
-
-def in_jpmml(document):
-    from jpmml_evaluator import make_evaluator
-
-    card = make_evaluator(document.encode(), backend="py4j")
-    return lambda rows: card.evaluateAll(pd.DataFrame(rows, dtype=object)).to_dict("records")
-
-
-@pytest.mark.skipif(not shutil.which("java"), reason="Both engines need Java")
 @pytest.mark.parametrize("name", CARDS)
-@pytest.mark.parametrize("engine", [in_pypmml, in_jpmml])
-def test_pmml(models, name, engine):
-    scorer, predict = load_model(models / name), engine(woeflow("export", "pmml", "--model", models / name)[1])
+def test_pmml(models, name, pmml_engine):
+    scorer, predict = load_model(models / name), pmml_engine(woeflow("export", "pmml", "--model", models / name)[1])
     narrow = narrow_applicants(scorer.model)[0].astype({"usage": np.float32})
     for applicants in (edge_applicants(scorer.model), text_applicants(scorer.model), narrow):
-        cells = applicants[scorer.features].astype(object)
-        found = predict(cells.where(cells.notna(), None).to_dict("records"))
+        found = predict(applicants[scorer.features])
         rows = [
             (at, each["score_"], *map(each.get, RESULTS[1:-1]))
             for at, each in zip(applicants["loan_id"], found, strict=True)

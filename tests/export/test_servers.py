@@ -6,8 +6,11 @@ import shutil
 import subprocess
 import tempfile
 from decimal import Decimal
+from itertools import count
+from operator import itemgetter
 from pathlib import Path
 
+import pandas as pd
 import psycopg
 import pymysql
 import pytest
@@ -21,6 +24,16 @@ from tests.awkward import (
     text_applicants,
     train_awkward,
 )
+from tests.export.engines import querying
+from tests.export.readings import (
+    NUMBERS,
+    check_dates,
+    check_formulas,
+    check_numbers,
+    check_stored_numbers,
+    typed_in_sql,
+)
+from tests.export.steered import check_steered
 from tests.support import CARDS, free_port, wait_for
 from woeflow import Scorecard, example_loans, load_model
 
@@ -98,10 +111,16 @@ def mariadb():
     )
 
 
-@pytest.mark.parametrize(("dialect", "server", "quote"), [("postgresql", postgresql, '"'), ("mysql", mariadb, "`")])
-def test_sql_on_a_real_server(tmp_path, dialect, server, quote):
-    models = train_awkward(tmp_path) / "models"
-    with server() as connection:
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    return train_awkward(tmp_path_factory.mktemp("awkward")) / "models"
+
+
+@pytest.fixture(scope="module", params=[("postgresql", postgresql, '"'), ("mysql", mariadb, "`")], ids=itemgetter(0))
+def server(request):
+    """The dialect, a function that executes a statement, and the quote around names."""
+    dialect, start, quote = request.param
+    with start() as connection:
         cursor = connection.cursor()
 
         def execute(query, rows=None):
@@ -110,11 +129,38 @@ def test_sql_on_a_real_server(tmp_path, dialect, server, quote):
 
         if dialect == "mysql":
             execute("USE loans")
-        for name in CARDS:
-            scorer = load_model(models / name)
-            query = scorer.to_sql(dialect, "applicants", "loan_id")
-            check_query(scorer, execute, query, quote, "%s")
-            check_table(scorer, execute, query, *narrow_applicants(scorer.model), quote, "%s")
+        yield dialect, execute, quote
+
+
+@pytest.fixture
+def engine(server):
+    dialect, execute, quote = server
+    execute("DROP TABLE IF EXISTS applicants")
+    return dialect, querying(execute, quote, "%s")
+
+
+@pytest.mark.parametrize("name", CARDS)
+def test_sql_on_a_real_server(models, server, name):
+    (dialect, execute, quote), scorer = server, load_model(models / name)
+    query = scorer.to_sql(dialect, "applicants", "loan_id")
+    check_query(scorer, execute, query, quote, "%s")
+    check_table(scorer, execute, query, *narrow_applicants(scorer.model), quote, "%s")
+
+
+@pytest.mark.parametrize("check", [check_numbers, check_stored_numbers, check_dates, check_formulas])
+def test_values_on_a_real_server(engine, check):
+    check(typed_in_sql(*engine))
+
+
+def test_decisions_on_a_real_server(engine, steered):
+    check_steered(steered, *engine)
+
+
+def test_money_and_bit_columns(engine):
+    own_type, values = {"postgresql": ("MONEY", [1234.5, -5.0, 0.0]), "mysql": ("BIT(8)", [1, 49, 0])}[engine[0]]
+    table = pd.DataFrame({"amount": values, "whole": values}).map(str if own_type == "MONEY" else int)
+    found = typed_in_sql(*engine)(NUMBERS[:2], table, dict.fromkeys(table, own_type))
+    assert found == {"amount": values, "whole": values}
 
 
 def test_a_postgresql_table_made_without_quotes(tmp_path):
@@ -130,25 +176,53 @@ def test_a_postgresql_table_made_without_quotes(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("inline", ["false", "true"])
-def test_sql_on_a_local_spark(tmp_path, inline, monkeypatch):
-    """With `inline`, Spark pastes every step of a query into the next wherever it can."""
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
     from pyspark.sql import SparkSession
 
-    scorer = load_model(train_awkward(tmp_path) / "models/scorecard")
-    monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
     settings = {
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.ui.enabled": "false",
-        "spark.sql.warehouse.dir": str(tmp_path),
-        "spark.sql.optimizer.collapseProjectAlwaysInline": inline,
+        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
     }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        with SparkSession.builder.master("local[1]").config(map=settings).getOrCreate() as session:
+            yield session
+
+
+@pytest.fixture
+def in_spark(spark, tmp_path):
+    """Runs a query on a DataFrame, while Spark pastes every stage into the next wherever it can."""
+    spark.conf.set("spark.sql.optimizer.collapseProjectAlwaysInline", "true")
+    files = (tmp_path / f"{at}.parquet" for at in count())
+
+    def run(query, table, types=None):
+        table.to_parquet(file := next(files))
+        applicants = spark.read.parquet(str(file))
+        for name, own_type in (types or {}).items():
+            applicants = applicants.withColumn(name, applicants[name].cast(own_type))
+        applicants.createOrReplaceTempView("applicants")
+        return sorted(map(tuple, spark.sql(query).collect()), key=itemgetter(0))
+
+    return run
+
+
+@pytest.mark.parametrize(("dialect", "inline"), [("spark", "false"), ("spark", "true"), ("hive", "true")])
+def test_sql_on_a_local_spark(models, spark, in_spark, dialect, inline):
+    scorer = load_model(models / "scorecard")
+    spark.conf.set("spark.sql.optimizer.collapseProjectAlwaysInline", inline)
     narrow = narrow_applicants(scorer.model)[0].astype({"usage": "float32"})
     narrow["branch"] = [Decimal(f"{code:.3f}") for code in narrow["branch"]]
-    with SparkSession.builder.master("local[1]").config(map=settings).getOrCreate() as spark:
-        for at, applicants in enumerate([edge_applicants(scorer.model), text_applicants(scorer.model), narrow]):
-            applicants.to_parquet(tmp_path / f"{at}.parquet")
-            spark.read.parquet(str(tmp_path / f"{at}.parquet")).createOrReplaceTempView("applicants")
-            for dialect in ("spark", "hive"):
-                check_results(scorer, applicants, spark.sql(scorer.to_sql(dialect, "applicants", "loan_id")).collect())
+    for applicants in (edge_applicants(scorer.model), text_applicants(scorer.model), narrow):
+        check_results(scorer, applicants, in_spark(scorer.to_sql(dialect, "applicants", "loan_id"), applicants))
+
+
+@pytest.mark.parametrize("check", [check_numbers, check_stored_numbers, check_dates, check_formulas])
+def test_values_on_a_local_spark(in_spark, check):
+    check(typed_in_sql("spark", in_spark))
+
+
+def test_decisions_on_a_local_spark(in_spark, steered):
+    check_steered(steered, "spark", in_spark)

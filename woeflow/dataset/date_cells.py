@@ -26,6 +26,7 @@ from woeflow.dataset.date_spellings import (
     tidied,
 )
 
+BLANK_DATES = (*BLANK_WORDS, "nat")
 _SAMPLE = 200
 _GUESSED_LAYOUTS = [*USUAL_LAYOUTS, "%Y", "excel", "unix", "unix_ms"]
 """SAS's counts look like Excel's, so only data.date_format can name them."""
@@ -49,7 +50,7 @@ def _spellings(cells: AnyCells, *, keep_time: bool = False) -> Labels:
 
 
 def _is_blank(text: str) -> bool:
-    return not text or text.lower() in (*BLANK_WORDS, "nat")
+    return not text or text.lower() in BLANK_DATES
 
 
 def _layout_of_format(date_format: str) -> str:

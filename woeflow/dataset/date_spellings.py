@@ -57,7 +57,7 @@ USUAL_LAYOUTS = [
 ]
 
 _DIGITS = {"%Y": 4, "%y": 2, "%m": 2, "%d": 2}
-_MONTH_NAMES = {"%b": [month[:3] for month in MONTHS], "%B": list(MONTHS)}
+MONTH_NAMES = {"%b": [month[:3] for month in MONTHS], "%B": list(MONTHS)}
 _TIDYING = [
     (re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"), ""),
     (re.compile(r"(?<=\d)(st|nd|rd|th)\b|(?<=[a-z])\.|(?<=\bsep)t\b|(?<=\d)\.(?= [a-z])|(?<=\d)t\d{4,6}z?$"), ""),
@@ -75,7 +75,7 @@ def pieces_of(layout: str) -> list[str]:
 def is_plain(layout: str) -> bool:
     """Whether it holds just a year, and perhaps a month and a day. Any other is left to `strptime`."""
     directives = [piece for piece in pieces_of(layout) if piece.startswith("%")]
-    return bool(directives) and all(each in _DIGITS or each in _MONTH_NAMES for each in directives)
+    return bool(directives) and all(each in _DIGITS or each in MONTH_NAMES for each in directives)
 
 
 @cache
@@ -90,8 +90,8 @@ def widths_of(layout: str) -> list[tuple[str, list[int]]]:
     pieces, found = pieces_of(layout), []
     for at, piece in enumerate(pieces):
         touched = sum(each in _DIGITS for each in pieces[max(at - 1, 0) : at + 2]) > 1
-        if piece in _MONTH_NAMES:
-            found.append((piece, sorted(set(map(len, _MONTH_NAMES[piece])))))
+        if piece in MONTH_NAMES:
+            found.append((piece, sorted(set(map(len, MONTH_NAMES[piece])))))
         else:
             found.append((piece, [2, 1] if piece in ("%d", "%m") and not touched else [_DIGITS.get(piece, 1)]))
     return found
@@ -102,7 +102,7 @@ def _pattern(layout: str) -> re.Pattern[str]:
     def part(piece: str, widths: list[int]) -> str:
         if piece in _DIGITS:
             return f"(?P<{piece[1]}>[0-9]{{{min(widths)},{max(widths)}}})"
-        return f"(?P<b>{'|'.join(_MONTH_NAMES[piece])})" if piece in _MONTH_NAMES else re.escape(piece.lower())
+        return f"(?P<b>{'|'.join(MONTH_NAMES[piece])})" if piece in MONTH_NAMES else re.escape(piece.lower())
 
     return re.compile("".join(part(*each) for each in widths_of(layout)))
 
@@ -127,7 +127,7 @@ def in_layout(text: str, layout: str) -> float | None:
         return None
     parts = found.groupdict()
     year = int(parts["Y"]) if "Y" in parts else FIRST_SHORT_YEAR + (int(parts["y"]) - FIRST_SHORT_YEAR) % 100
-    month = _MONTH_NAMES["%b"].index(parts["b"][:3]) + 1 if "b" in parts else int(parts.get("m", 1))
+    month = MONTH_NAMES["%b"].index(parts["b"][:3]) + 1 if "b" in parts else int(parts.get("m", 1))
     with suppress(ValueError):
         return _packed(date(year, month, int(parts.get("d", 1))))
     return nan

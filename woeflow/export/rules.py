@@ -1,20 +1,20 @@
-"""A card as plain rules, first match wins, which SQL and PMML both spell out."""
+"""What a model makes of each cell, as plain rules of which the first match wins."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from math import inf, isfinite, nan, nextafter
 from typing import Literal, NamedTuple
-from unicodedata import normalize
 
 import numpy as np
 
 from woeflow._utils.errors import WoeflowError
-from woeflow.binning.bins import Bins
 from woeflow.dataset.categories import SPREADSHEET_ERRORS, TRUTH_VALUES
-from woeflow.dataset.cells import BLANK_WORDS, BLANKS, TypedColumn, word_values
-from woeflow.dataset.columns import Labels
+from woeflow.dataset.cells import BLANK_WORDS, TypedColumn, word_values
+from woeflow.dataset.columns import Labels, key_of
+from woeflow.dataset.date_cells import BLANK_DATES
 from woeflow.dataset.schema import Feature
-from woeflow.models.additive import Card, Term
+from woeflow.models.additive import Card
 from woeflow.models.model import Model
 from woeflow.models.scaling import logit, probability
 from woeflow.scoring.flags import Fault, fault_of
@@ -27,42 +27,24 @@ _INFINITIES = {
 class State(NamedTuple):
     """All that scoring needs to know of a cell."""
 
-    slot: int
     fault: Fault | None
+    slot: int = 0
+    is_blank: bool = False
+    """Whether it counts among the row's blanks."""
+    reason: str = ""
 
 
 @dataclass(frozen=True)
 class Rule:
     """A cell is read as text, trimmed, and as the number that it holds or spells.
 
-    `blank` is for null or one of the `texts`, and `among` for one of them in any letter case.
+    `among` is for one of the `texts` in any letter case.
     """
 
     test: Literal["blank", "among", "no_number", "equals", "below", "at_most", "otherwise"]
     state: State
     numbers: tuple[float, ...] = ()
     texts: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class FeatureRules:
-    feature: Feature
-    term: Term
-    rules: list[Rule]
-
-    @property
-    def needs_number(self) -> bool:
-        return any(rule.numbers for rule in self.rules) or self.feature.kind == "number"
-
-    def points(self, state: State) -> float:
-        return self.term.values[state.slot]
-
-    def at_stake(self, state: State) -> float:
-        """The points that are lost if the value is at its riskiest."""
-        return self.points(state) - min(self.term.values)
-
-    def is_blank(self, state: State) -> bool:
-        return state.slot == self.term.bins.missing_slot
 
 
 def card_of(model: Model) -> Card:
@@ -74,57 +56,63 @@ def card_of(model: Model) -> Card:
     return model.predictor
 
 
-def highest_declined_score(card: Card, cutoff: float) -> int:
+def highest_score_from(card: Card, cutoff: float) -> int:
+    """The highest whose PD is the `cutoff` or more."""
     near = round(float(card.scaling.score(logit(np.array(cutoff)))))
     scores = np.arange(near - 2.0, near + 3)
     return int(scores[probability(card.scaling.log_odds(scores)) >= cutoff].max())
 
 
-def _state(feature: Feature, bins: Bins, value: float | str, *, unreadable: bool = False) -> State:
+def _state(model: Model, feature: Feature, value: float | str, *, unreadable: bool = False) -> State:
     """Asked of the code that scores, so that no export can decide otherwise."""
     column = Labels(np.zeros(1, int), [value]) if isinstance(value, str) else np.array([value])
-    return State(int(bins.locate(column)[0]), fault_of(feature, bins, TypedColumn(column, np.array([unreadable]))))
+    bins = model.bins.get(feature.name)
+    fault = fault_of(feature, bins, TypedColumn(column, np.array([unreadable])))
+    if bins is None:
+        return State(fault)
+    slot, reason = int(bins.locate(column)[0]), model.reason_of(feature.name, column)
+    return State(fault, slot, slot == bins.missing_slot, reason.names[reason.codes[0]])
 
 
 def _among(states: dict[str, State]) -> Iterator[Rule]:
     for state in dict.fromkeys(states.values()):
-        texts = [text for text, own in states.items() if own == state]
-        yield Rule("among", state, texts=tuple(dict.fromkeys([*texts, *(normalize("NFD", text) for text in texts)])))
+        yield Rule("among", state, texts=tuple(text for text, own in states.items() if own == state))
 
 
-def _number_rules(feature: Feature, bins: Bins) -> Iterator[Rule]:
-    yield Rule("blank", _state(feature, bins, nan), texts=BLANKS)
-    words = dict.fromkeys(BLANK_WORDS, nan) | _INFINITIES | word_values(feature)
-    yield from _among({word: _state(feature, bins, value) for word, value in words.items()})
-    yield Rule("no_number", _state(feature, bins, nan, unreadable=True))
-    specials = [code for code in bins.specials if not isinstance(code, str)]
-    yield from (Rule("equals", _state(feature, bins, code), (code,)) for code in specials)
+def _number_rules(model: Model, feature: Feature) -> Iterator[Rule]:
+    """For dates too."""
+    state_of, bins = partial(_state, model, feature), model.bins.get(feature.name)
+    yield Rule("blank", state_of(nan))
+    if not feature.formula:
+        words = dict.fromkeys(BLANK_WORDS, nan) | _INFINITIES | word_values(feature)
+        words = dict.fromkeys(BLANK_DATES, nan) if feature.kind == "date" else words
+        yield from _among({word: state_of(value) for word, value in words.items()})
+        yield Rule("no_number", state_of(nan, unreadable=True))
+    specials = [code for code in (bins.specials if bins else feature.special_values) if not isinstance(code, str)]
+    yield from (Rule("equals", state_of(code), (code,)) for code in specials)
 
     low, high = feature.limits
-    tops = sorted(top for top in {nextafter(low, -inf), *bins.cuts, high} if isfinite(top))
-    states = [_state(feature, bins, nextafter(top, -inf) if top in specials else top) for top in (*tops, inf)]
+    tops = sorted(top for top in {nextafter(low, -inf), *(bins.cuts if bins else ()), high} if isfinite(top))
+    states = [state_of(nextafter(top, -inf) if top in specials else top) for top in (*tops, inf)]
     for top, state, above in zip(tops, states, states[1:], strict=False):
         if state != above:
             yield Rule("below", state, (low,)) if top == nextafter(low, -inf) else Rule("at_most", state, (top,))
     yield Rule("otherwise", states[-1])
 
 
-def _category_rules(feature: Feature, bins: Bins) -> Iterator[Rule]:
-    yield Rule("blank", _state(feature, bins, ""), texts=BLANKS)
-    by_number = bins.vocabulary.by_number
-    others = [*(TRUTH_VALUES if by_number else ()), *(SPREADSHEET_ERRORS if bins.new_are_rare else ())]
-    yield from _among({key: _state(feature, bins, key) for key in (*bins.vocabulary.by_key, *others) if key})
-    states = {number: _state(feature, bins, repr(number)) for number in by_number}
-    for state in dict.fromkeys(states.values()):
-        yield Rule("equals", state, tuple(number for number, own in states.items() if own == state))
-    yield Rule("otherwise", _state(feature, bins, " "))  # No category has this name, since names are trimmed.
+def _category_rules(model: Model, feature: Feature) -> Iterator[Rule]:
+    state_of = partial(_state, model, feature)
+    yield Rule("blank", state_of(""))
+    if bins := model.bins.get(feature.name):
+        by_number = bins.vocabulary.by_number
+        others = [*(TRUTH_VALUES if by_number else ()), *(SPREADSHEET_ERRORS if bins.new_are_rare else ())]
+        yield from _among({key: state_of(key) for key in (*bins.vocabulary.by_key, *others) if key})
+        states = {number: state_of(key_of(number)) for number in by_number}
+        for state in dict.fromkeys(states.values()):
+            yield Rule("equals", state, tuple(number for number, own in states.items() if own == state))
+    yield Rule("otherwise", state_of(" "))  # No category has this name, since names are trimmed.
 
 
-def rules_of(model: Model) -> list[FeatureRules]:
-    """In the order of the card's terms."""
-    features, found = {feature.name: feature for feature in model.features}, []
-    for term in card_of(model).terms:
-        feature = features[term.bins.feature]
-        rules = _number_rules if feature.kind == "number" else _category_rules
-        found.append(FeatureRules(feature, term, list(rules(feature, term.bins))))
-    return found
+def rules_for(model: Model, feature: Feature) -> list[Rule]:
+    """Of a feature of the model, or of a column that only its formulas use."""
+    return list((_category_rules if feature.kind == "category" else _number_rules)(model, feature))

@@ -11,6 +11,17 @@ from woeflow.dataset.columns import Column, Columns, Floats, Labels, Mask, is_bl
 from woeflow.dataset.formulas.matching import plainest, vocabulary_of
 from woeflow.dataset.formulas.tree import Formula, Node
 
+SMALLEST, LARGEST = 1e-50, 1e50
+"""A column's number is 0 below the one, and blank from the other. Databases stop at a product that overflows."""
+
+
+def _in_reach(values: Floats) -> Floats:
+    sizes = np.abs(values)
+    if (huge := sizes >= LARGEST).any():
+        values = np.where(huge, np.nan, values)
+    tiny = sizes < SMALLEST
+    return np.where(tiny, 0.0, values) if np.count_nonzero(tiny) > np.count_nonzero(sizes == 0) else values
+
 
 def _finite(values: Floats) -> Floats:
     infinite = np.isinf(values)
@@ -87,7 +98,7 @@ def _value(node: Node, columns: Columns) -> Any:
     """A constant has one row, which numpy spreads over the others."""
     if node.op == "column":
         column = columns[str(node.value)]
-        return column if isinstance(column, Labels) else _finite(np.asarray(column, np.float64))
+        return column if isinstance(column, Labels) else _in_reach(np.asarray(column, np.float64))
     if node.op == "number":
         return np.array([node.value], np.float64)
     if node.op == "text":

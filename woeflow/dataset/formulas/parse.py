@@ -11,11 +11,10 @@ from sqlglot import exp
 from woeflow._utils.errors import SettingError, did_you_mean
 from woeflow.dataset.columns import match_column
 from woeflow.dataset.formulas.kinds import Part, as_kind, date_node, number_node, ordered_kind, shared_kind, text_node
-from woeflow.dataset.formulas.syntax import FormulaFault, read_syntax, refusal
+from woeflow.dataset.formulas.syntax import MOST_LEVELS, TOO_BIG, FormulaFault, read_syntax, refusal
 from woeflow.dataset.formulas.tree import ColumnKind, Formula, FormulaKind, Node
 
-MOST_CHARACTERS, MOST_NODES, MOST_LEVELS = 20_000, 5_000, 40
-_TOO_BIG = "The formula is too long or too deeply nested. Derive a part of it first, and use that part by its name."
+MOST_CHARACTERS, MOST_NODES = 20_000, 5_000
 _SHOWN = 60
 """The characters on each side of a fault."""
 
@@ -152,14 +151,14 @@ def _levels(node: Node) -> int:
 
 def _checked(text: str, checker: _Checker) -> Formula:
     if len(text) > MOST_CHARACTERS:
-        raise FormulaFault(_TOO_BIG, MOST_CHARACTERS)
+        raise FormulaFault(TOO_BIG, MOST_CHARACTERS)
     try:
         tree, kind, _ = checker.part(read_syntax(text, [*checker.columns, *checker.forbidden]))
         too_big = any(islice(tree.walk(), MOST_NODES, None)) or _levels(tree) > MOST_LEVELS
     except RecursionError:
-        raise FormulaFault(_TOO_BIG, 0) from None
+        raise FormulaFault(TOO_BIG, 0) from None
     if too_big:
-        raise FormulaFault(_TOO_BIG, 0)
+        raise FormulaFault(TOO_BIG, 0)
     if kind is None:
         raise FormulaFault("The formula is always blank. Give it a value.", 0)
     return Formula(text, kind, tree)

@@ -1,6 +1,7 @@
 """From a formula's text to sqlglot's syntax tree, letting through only the words and signs of the language."""
 
 from collections.abc import Collection
+from itertools import pairwise
 from typing import ClassVar
 
 from sqlglot import ParseError, Parser, TokenError, Tokenizer, exp
@@ -9,6 +10,8 @@ from sqlglot.tokens import Token, TokenType
 from woeflow._utils.errors import did_you_mean
 from woeflow.dataset.columns import match_column
 
+MOST_LEVELS = 40
+TOO_BIG = "The formula is too long or too deeply nested. Derive a part of it first, and use that part by its name."
 FUNCTIONS = ("COALESCE", "LEAST", "GREATEST", "ABS", "LN", "months_between", "days_between")
 _WORDS = {"AND", "OR", "NOT", "IS", "NULL", "IN", "BETWEEN", "CASE", "WHEN", "THEN", "ELSE", "END", "TRUE", "FALSE"}
 _SIGNS = {"+", "-", "*", "/", "=", "==", "<>", "!=", "<", "<=", ">", ">=", "(", ")", ","}
@@ -91,13 +94,26 @@ def _check_pairs(tokens: list[Token]) -> None:
     closers |= {TokenType.WHEN: TokenType.THEN, TokenType.BETWEEN: TokenType.AND}
     opened: list[Token] = []
     for token in tokens:
+        if token.token_type == TokenType.ELSE and not any(each.token_type == TokenType.CASE for each in opened):
+            raise FormulaFault("This ELSE is in no CASE. Write CASE WHEN ... THEN ... ELSE ... END.", token.start)
         if token.token_type in closers:
             opened.append(token)
+            if len(opened) > MOST_LEVELS:
+                raise FormulaFault(TOO_BIG, token.start)
         elif opened and token.token_type == closers[opened[-1].token_type]:
             opened.pop()
     if opened:
         lacking = closers[opened[-1].token_type].name.replace("R_PAREN", "closing bracket")
         raise FormulaFault(f"This {opened[-1].text} has no {lacking}. Add it.", opened[-1].start)
+
+
+def _check_commas(tokens: list[Token]) -> None:
+    """sqlglot skips a missing value in a list."""
+    for before, after in pairwise(tokens):
+        pair = (before.token_type, after.token_type)
+        is_gap = pair[0] in (TokenType.L_PAREN, TokenType.COMMA) and pair[1] in (TokenType.COMMA, TokenType.R_PAREN)
+        if is_gap and TokenType.COMMA in pair:
+            raise FormulaFault("A value is missing here. Add it, or remove the comma.", after.start)
 
 
 def read_syntax(text: str, columns: Collection[str]) -> exp.Expr:
@@ -107,6 +123,7 @@ def read_syntax(text: str, columns: Collection[str]) -> exp.Expr:
     for token, following in zip(tokens, [*(each.token_type for each in tokens[1:]), None], strict=True):
         _vet(token, following, columns)
     _check_pairs(tokens)
+    _check_commas(tokens)
     try:
         (tree,) = Parser().parse(tokens, text)
     except ParseError as error:

@@ -1,0 +1,83 @@
+"""Exports score the raw table: written numbers, dates, formulas and the policy."""
+
+from dataclasses import replace
+
+import duckdb
+import pandas as pd
+import pytest
+import sqlglot
+
+from tests.awkward import RESULTS
+from tests.dataset.test_formulas import COLUMNS, derived
+from tests.export.engines import executing, in_duckdb, querying
+from tests.export.readings import (
+    NUMBERS,
+    check_dates,
+    check_formulas,
+    check_numbers,
+    check_stored_numbers,
+    typed_in_pmml,
+    typed_in_sql,
+)
+from tests.export.steered import check_decisions, check_steered, raw_applicants
+from woeflow._utils.errors import WoeflowError
+from woeflow.export.formulas import Formulas
+from woeflow.export.pmml import to_pmml
+from woeflow.export.sql import query_for, to_sql
+
+
+@pytest.mark.parametrize("check", [check_numbers, check_stored_numbers, check_dates, check_formulas])
+def test_values_in_sql(sql_engine, check):
+    check(typed_in_sql(*sql_engine))
+
+
+@pytest.mark.parametrize("check", [lambda typed: check_numbers(typed, sees_types=False), check_dates, check_formulas])
+def test_values_in_pmml(pmml_engine, check):
+    check(typed_in_pmml(pmml_engine))
+
+
+def test_oracle_flags_a_point_that_could_be_a_separator_and_reads_the_rest():
+    """It cannot tell a column of numbers from one of text."""
+    run = querying(executing(duckdb.connect()))
+    typed = typed_in_sql("oracle", lambda query, *table: run(in_duckdb(query, "oracle"), *table))
+    table = pd.DataFrame(dict.fromkeys(["amount", "whole", "comma"], ("9.125", "9,125", "1.200,5")))
+    assert typed(NUMBERS[:3], table) == {
+        "amount": [9.125, 9125, 1200.5],
+        "whole": [None, 9125, 1200.5],
+        "comma": [None, 9.125, 1200.5],
+    }
+    check_dates(typed)
+    check_formulas(typed)
+
+
+def test_decisions_in_sql(steered, sql_engine):
+    check_steered(steered, *sql_engine)
+
+
+def test_decisions_in_pmml(steered, pmml_engine):
+    applicants = raw_applicants(steered)
+    found = pmml_engine(steered.to_pmml())(applicants[steered.inputs])
+    rows = [(at, *map(each.get, RESULTS[:-1])) for at, each in enumerate(found)]
+    check_decisions(steered, applicants, rows, RESULTS[:-1])
+
+
+def _doublings(count):
+    features = [COLUMNS[0]]
+    for at in range(count):
+        features.append(derived(f"f{at}", f"{features[-1].name} + {features[-1].name}", features))
+    return features
+
+
+def test_formulas_on_formulas_do_not_multiply(sql_engine):
+    assert typed_in_sql(*sql_engine)(_doublings(25), pd.DataFrame({"x": [3.0]}))["f24"] == [3 * 2**25]
+
+
+def test_what_an_export_cannot_express_is_refused(steered):
+    sources = (replace(each, date_layout=each.date_layout and "%Y.%j") for each in steered.model.sources)
+    model = replace(steered.model, sources=tuple(sources))
+    for export in (to_pmml, lambda model: to_sql(model, "duckdb", "applicants")):
+        with pytest.raises(WoeflowError, match=r"cannot read the dates of 'applied'.*Train on dates"):
+            export(model)
+    last = Formulas(_doublings(40), "known").cells["f39"].number
+    with pytest.raises(WoeflowError, match="too deeply for MySQL"):
+        query_for({"last": last}, "mysql", sqlglot.exp.table_("applicants"), [])
