@@ -109,6 +109,18 @@ def test_points_by_hand_are_exact_and_the_card_stays_calibrated(method, far):
 
 
 @both_cards
+def test_the_level_holds_although_the_folds_give_the_points_to_other_rows(method):
+    gaps = []
+    for seed in range(10):
+        loans = make_loans(400, seed)
+        card = Scorecard(method, features=["noise"], points=[by_hand("noise", 0, 60)]).fit(
+            loans[["noise"]], loans["bad"]
+        )
+        gaps.append(card.predict_proba(loans[["noise"]])[:, 1].mean() - loans["bad"].mean())
+    assert np.abs(gaps).max() < 0.25 * 0.5 / FACTOR  # What half a point can move a PD.
+
+
+@both_cards
 def test_setting_the_points_that_a_bin_has_changes_next_to_nothing(method):
     free = Scorecard(method).fit(X, y)
     same = Scorecard(method, points=[by_hand("usage", None, int(points_of(free, "usage")["Missing"]))]).fit(X, y)

@@ -13,7 +13,7 @@ from woeflow.dataset.folds import make_folds
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import Sample
 from woeflow.metrics.ranking import Ranking
-from woeflow.models.additive import Additive
+from woeflow.models.additive import Additive, Card
 from woeflow.models.model import Model, Training
 from woeflow.models.scaling import Scaling
 from woeflow.training.calibration import baseline_of, ks_cutoff, platt_slope, population_shift
@@ -62,6 +62,12 @@ def _calibration(fitted: FamilyFit, outcome: Outcome) -> tuple[float, float, Flo
     return slope, level_shift(unshifted[seen], outcome[seen], outcome[seen].bad_rate), unshifted
 
 
+def _levelled(card: Card, loans: TrainingSet, to_population: float) -> Card:
+    """The folds' bins give points by hand to other rows than the card's do, so their level is not quite the card's."""
+    shift = level_shift(card.log_odds(loans.columns) - to_population, loans.outcome, loans.outcome.bad_rate)
+    return replace(card, base=card.base - round(card.scaling.factor * shift))
+
+
 def fit_model(
     sample: Sample, inputs: ModelInputs, settings: FitSettings, declined: Declined | None = None
 ) -> tuple[Model, Predictions]:
@@ -96,6 +102,8 @@ def fit_model(
     predictor = fitted.predictor.calibrated(slope, shift)
     if fitted.is_card and isinstance(predictor, Additive):
         predictor = plan.card(predictor, settings.scaling, fitted.left_out)
+        if plan.by_hand.entries:
+            predictor = _levelled(predictor, loans, to_population)
 
     predictions = Predictions({"train": predict(predictor, sample)}, held_out[: len(outcome)])
     real = seen[: len(outcome)]

@@ -98,13 +98,18 @@ class ByHand:
         return values
 
     def parts_of(self, terms: Iterable[Term], columns: Columns) -> tuple[Floats | float, Floats | float]:
-        """Of each row's log-odds on a card: what is set by hand, and that with the other bins' held averages."""
+        """Of each row's log-odds on a card: what is set by hand, and that with the other bins' held averages.
+
+        Both are around their mean, since each fold's bins give the points to other rows, which its intercept undoes.
+        """
         by_hand: Floats | float = 0.0
         given: Floats | float = 0.0
         for term in terms:
             if term.bins.feature in self.entries:
-                fixed, slots = self.log_odds(term.bins), term.bins.locate(columns[term.bins.feature])
-                by_hand, given = by_hand + np.nan_to_num(fixed)[slots], given + _offsets(fixed, term)[slots]
+                bins, fixed = term.bins, self.log_odds(term.bins)
+                parts = np.column_stack([np.nan_to_num(fixed), _offsets(fixed, term)])
+                by_row = (parts - np.average(parts, axis=0, weights=bins.counts))[bins.locate(columns[bins.feature])]
+                by_hand, given = by_hand + by_row[:, 0], given + by_row[:, 1]
         return by_hand, given
 
 

@@ -77,7 +77,7 @@ class Plan:
 
     def card(self, calibrated: Additive, scaling: Scaling, left_out: Mapping[str, str]) -> Card:
         """In whole points. `left_out` has the reason for each feature that the fit did without."""
-        fitted, terms, left_out = [], [], dict(left_out)
+        terms, left_out = [], dict(left_out)
         for term in calibrated.terms:
             name, by_hand = term.bins.feature, self.by_hand.points(term.bins)
             if by_hand:
@@ -86,13 +86,12 @@ class Plan:
             whole = term.in_points(scaling, by_hand)
             if name in self.listed and not by_hand:
                 whole = _with_a_point(term, whole)
-            fitted.append(term)
             if whole.varies or by_hand:  # A feature whose bins all earn the same is left off the card.
                 terms.append(still_riskiest(whole, self.joiners.get(name, ())))
             elif name in self.joiners and np.count_nonzero(term.bins.counts) == 1:
                 left_out[name] = ONE_BIN
         self._check_kept({term.bins.feature for term in terms}, left_out)
-        return Card.standing_for(Additive(calibrated.intercept, tuple(fitted)), terms, scaling)
+        return Card.standing_for(calibrated, terms, scaling)
 
     def _check_kept(self, on_card: set[str], left_out: Mapping[str, str]) -> None:
         lost: dict[str, list[str]] = {}
