@@ -178,7 +178,7 @@ def check_formulas(typed):
         "days_between(closed, opened)",
         "x * x * y / x",
         "0.1 + 0.2 > y",
-        "7 / 2 + y",
+        "7 / 2 + y - -1",
     ]
     by_hand += [
         "home = post",
@@ -198,3 +198,19 @@ def check_formulas(typed):
     for each in features[len(COLUMNS) :]:
         values = [label_of(value) if isinstance(value, str) else value for value in found[each.name]]
         assert values == expected[each.name], each.formula.text
+
+
+def doublings(count):
+    """Formulas that each use the one before twice."""
+    features = [COLUMNS[0]]
+    for at in range(count):
+        features.append(derived(f"f{at}", f"{features[-1].name} + {features[-1].name}", features))
+    return features
+
+
+def check_that_work_does_not_multiply(typed):
+    """Pasted into each other, these would hold 2**28 terms. They take as many stages as MySQL is given."""
+    assert typed(doublings(28), pd.DataFrame({"x": [3.0]}))["f27"] == [3 * 2**28]
+
+
+SQL_CHECKS = [check_numbers, check_stored_numbers, check_dates, check_formulas, check_that_work_does_not_multiply]

@@ -8,14 +8,14 @@ import pytest
 import sqlglot
 
 from tests.awkward import RESULTS
-from tests.dataset.test_formulas import COLUMNS, derived
 from tests.export.engines import executing, in_duckdb, querying
 from tests.export.readings import (
     NUMBERS,
+    SQL_CHECKS,
     check_dates,
     check_formulas,
     check_numbers,
-    check_stored_numbers,
+    doublings,
     typed_in_pmml,
     typed_in_sql,
 )
@@ -26,7 +26,7 @@ from woeflow.export.pmml import to_pmml
 from woeflow.export.sql import query_for, to_sql
 
 
-@pytest.mark.parametrize("check", [check_numbers, check_stored_numbers, check_dates, check_formulas])
+@pytest.mark.parametrize("check", SQL_CHECKS)
 def test_values_in_sql(sql_engine, check):
     check(typed_in_sql(*sql_engine))
 
@@ -61,23 +61,12 @@ def test_decisions_in_pmml(steered, pmml_engine):
     check_decisions(steered, applicants, rows, RESULTS[:-1])
 
 
-def _doublings(count):
-    features = [COLUMNS[0]]
-    for at in range(count):
-        features.append(derived(f"f{at}", f"{features[-1].name} + {features[-1].name}", features))
-    return features
-
-
-def test_formulas_on_formulas_do_not_multiply(sql_engine):
-    assert typed_in_sql(*sql_engine)(_doublings(25), pd.DataFrame({"x": [3.0]}))["f24"] == [3 * 2**25]
-
-
 def test_what_an_export_cannot_express_is_refused(steered):
     sources = (replace(each, date_layout=each.date_layout and "%Y.%j") for each in steered.model.sources)
     model = replace(steered.model, sources=tuple(sources))
     for export in (to_pmml, lambda model: to_sql(model, "duckdb", "applicants")):
         with pytest.raises(WoeflowError, match=r"cannot read the dates of 'applied'.*Train on dates"):
             export(model)
-    last = Formulas(_doublings(40), "known").cells["f39"].number
+    last = Formulas(doublings(40), "known").cells["f39"].number
     with pytest.raises(WoeflowError, match="too deeply for MySQL"):
         query_for({"last": last}, "mysql", sqlglot.exp.table_("applicants"), [])

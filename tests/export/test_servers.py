@@ -25,14 +25,7 @@ from tests.awkward import (
     train_awkward,
 )
 from tests.export.engines import querying
-from tests.export.readings import (
-    NUMBERS,
-    check_dates,
-    check_formulas,
-    check_numbers,
-    check_stored_numbers,
-    typed_in_sql,
-)
+from tests.export.readings import NUMBERS, SQL_CHECKS, typed_in_sql
 from tests.export.steered import check_steered
 from tests.support import CARDS, free_port, wait_for
 from woeflow import Scorecard, example_loans, load_model
@@ -147,7 +140,7 @@ def test_sql_on_a_real_server(models, server, name):
     check_table(scorer, execute, query, *narrow_applicants(scorer.model), quote, "%s")
 
 
-@pytest.mark.parametrize("check", [check_numbers, check_stored_numbers, check_dates, check_formulas])
+@pytest.mark.parametrize("check", SQL_CHECKS)
 def test_values_on_a_real_server(engine, check):
     check(typed_in_sql(*engine))
 
@@ -219,7 +212,7 @@ def test_sql_on_a_local_spark(models, spark, in_spark, dialect, inline):
         check_results(scorer, applicants, in_spark(scorer.to_sql(dialect, "applicants", "loan_id"), applicants))
 
 
-@pytest.mark.parametrize("check", [check_numbers, check_stored_numbers, check_dates, check_formulas])
+@pytest.mark.parametrize("check", SQL_CHECKS)
 def test_values_on_a_local_spark(in_spark, check):
     check(typed_in_sql("spark", in_spark))
 

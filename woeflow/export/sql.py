@@ -1,5 +1,6 @@
 """A card as one SELECT."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
@@ -27,13 +28,16 @@ DIALECTS = {
     "oracle": "oracle",
 }
 _MOST_STAGES_IN_MYSQL = 60
+_LONGEST_NAME = 30
 
 
 def _aliases(steps: Iterable[Expr]) -> dict[Expr, str]:
-    """By number, since a column's own name may be too long, or differ from another only in case."""
+    """Such as `income_points_1`. The number keeps apart columns whose names are alike in what an alias can hold."""
     counts, aliases = Counter[str](), {}
     for each in steps:
-        name = each.value[0].replace(" ", "_")
+        what, column = each.value
+        letters = "_".join(re.findall("[a-z][a-z0-9]*", column.lower()))[:_LONGEST_NAME]
+        name = "_".join(filter(None, [letters, *what.split()]))
         counts[name] += 1
         aliases[each] = f"{name}_{counts[name]}"
     return aliases

@@ -19,6 +19,7 @@ _WIDE_SPACES = "\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _SPACE_POINTS = [point for point in range(0x3001) if chr(point).isspace()]
 _TYPES_WITH_DECIMALS = ("real", "floa", "doub", "deci", "nume")
 _ARITHMETIC: dict[str, type[exp.Binary]] = {"+": exp.Add, "-": exp.Sub, "*": exp.Mul, "/": exp.Div}
+_BINDING: dict[type, int] = {exp.Or: 1, exp.And: 2, exp.DPipe: 3, exp.Add: 3, exp.Sub: 3, exp.Mul: 4, exp.Div: 4}
 _COMPARISONS = {"=": exp.EQ, "<>": exp.NEQ, "<": exp.LT, "<=": exp.LTE, ">": exp.GT, ">=": exp.GTE}
 
 
@@ -43,11 +44,15 @@ def _any(tests: Sequence[Sql]) -> Sql:
 
 
 def _chain(kind: type[exp.Binary], parts: Sequence[Sql], **options: bool) -> Sql:
-    """From left to right. Comparisons bind closer than AND and OR, and need no brackets."""
-    loose = exp.Connector if issubclass(kind, exp.Connector) else (exp.Binary, exp.Neg)
-    first, *rest = (exp.Paren(this=each) if isinstance(each, loose) else each for each in parts)
-    first = parts[0] if isinstance(parts[0], kind) or not rest else first
-    return reduce(lambda left, right: kind(this=left, expression=right, **options), rest, first)
+    """From left to right, with brackets around the parts that need them."""
+
+    def enclosed(part: Sql, loosest_bare: int) -> Sql:
+        return exp.Paren(this=part) if _BINDING.get(type(part), loosest_bare) < loosest_bare else part
+
+    def joined(left: Sql, right: Sql) -> Sql:
+        return kind(this=enclosed(left, _BINDING[kind]), expression=enclosed(right, _BINDING[kind] + 1), **options)
+
+    return reduce(joined, parts)
 
 
 def _in(value: Sql, options: Sequence[float | str]) -> Sql:
@@ -135,9 +140,8 @@ class SqlSpelling:
         return call({"substring": "SUBSTR"}.get(value.op, value.op.upper()), *args, *(value.value or ()))
 
     def _strip(self, text: Sql, characters: str) -> Sql:
-        every = literal("g") if self.dialect in ("postgres", "duckdb") else None
         pattern = literal(f"^[{characters}]+|[{characters}]+$")
-        return exp.RegexpReplace(this=text, expression=pattern, replacement=literal(""), modifiers=every)
+        return exp.RegexpReplace(this=text, expression=pattern, replacement=literal(""))
 
     def _text_of(self, column: Sql) -> Sql:
         """By way of text, a 32-bit 0.2 becomes the 0.2 that it stands for, and NaN and `true` become words."""
