@@ -209,8 +209,8 @@ def doublings(count):
 
 
 def check_that_work_does_not_multiply(typed):
-    """Pasted into each other, these would hold 2**28 terms. They take as many stages as MySQL is given."""
-    assert typed(doublings(28), pd.DataFrame({"x": [3.0]}))["f27"] == [3 * 2**28]
+    """Pasted into each other, these would hold a million terms. They take as many stages as Spark is given."""
+    assert typed(doublings(20), pd.DataFrame({"x": [3.0]}))["f19"] == [3 * 2**20]
 
 
 SQL_CHECKS = [check_numbers, check_stored_numbers, check_dates, check_formulas, check_that_work_does_not_multiply]

@@ -68,5 +68,5 @@ def test_what_an_export_cannot_express_is_refused(steered):
         with pytest.raises(WoeflowError, match=r"cannot read the dates of 'applied'.*Train on dates"):
             export(model)
     last = Formulas(doublings(40), "known").cells["f39"].number
-    with pytest.raises(WoeflowError, match="too deeply for MySQL"):
+    with pytest.raises(WoeflowError, match="too deeply for mysql"):
         query_for({"last": last}, "mysql", sqlglot.exp.table_("applicants"), [])

@@ -27,7 +27,7 @@ DIALECTS = {
     "spark": "spark",
     "oracle": "oracle",
 }
-_MOST_STAGES_IN_MYSQL = 60
+_MOST_STAGES = {"mysql": 60, "spark": 44}  # MariaDB takes 64 in a WITH; Spark resolves one in two of its 100 rounds.
 _LONGEST_NAME = 30
 
 
@@ -69,9 +69,9 @@ def query_for(
     """Each stage of a WITH works out the steps that it can, and passes on those that are still needed."""
     stages = stages_of(outputs.values())
     last = max(stages.values())
-    if dialect == "mysql" and last > _MOST_STAGES_IN_MYSQL:
+    if last > _MOST_STAGES.get(dialect, last):
         raise WoeflowError(
-            "The model's formulas build on each other too deeply for MySQL. Merge some of them into one."
+            f"The model's formulas build on each other too deeply for {dialect}. Merge some of them into one."
         )
     last_use = {used: stages[each] for each in sorted(stages, key=stages.__getitem__) for used in each.args[0].steps()}
     last_use |= {used: last + 1 for each in outputs.values() for used in each.steps()}
