@@ -2,6 +2,7 @@
 
 from itertools import product
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -249,5 +250,28 @@ def test_a_new_category_joins_the_rare_ones(method):
 
 def test_three_digits_after_the_mark_are_thousands_where_training_had_only_whole_numbers():
     loans = make_loans().round({"income": 0})
-    model = Scorecard("logistic").fit(loans[FEATURES], loans["bad"]).model_
-    assert model.score(NEW.assign(income="19.180")).equals(model.score(NEW.assign(income=19_180)))
+
+    def model_of(income):
+        return Scorecard("logistic").fit(loans[FEATURES].assign(income=income), loans["bad"]).model_
+
+    model, from_zero = model_of(loans["income"]), loans["income"].mask(loans.index < 99, loans.index)
+    for written, meant in (("19.180", 19_180), ("45.000", 45_000)):
+        assert model.score(NEW.assign(income=written)).equals(model.score(NEW.assign(income=meant)))
+    assert model_of(from_zero).score(NEW.assign(income="45.000"))["flags"].str.contains("income: unreadable").all()
+    padded = model_of(from_zero.map("{:.3f}".format))
+    assert padded.score(NEW.assign(income="45.000")).equals(padded.score(NEW.assign(income=45)))
+
+
+def test_a_spoilt_cell_does_not_pass_for_one_more_rare_code():
+    loans, rng = make_loans(4000), np.random.default_rng(0)
+    codes = pd.Series(1 + (rng.random(4000) < 0.2 + 0.3 * loans["bad"]) * 2)
+    loans["code"] = codes.mask(rng.random(4000) < 0.04 - 0.035 * loans["bad"], rng.integers(10, 25, 4000))
+    model = Scorecard(categorical="code").fit(loans[[*FEATURES, "code"]], loans["bad"]).model_
+    declined = NEW[model.score(NEW.assign(code=3))["decision"] == "decline"]
+    assert model.score(declined.assign(code=77)).equals(model.score(declined.assign(code=12)))
+    assert "approve" in set(model.score(declined.assign(code=77))["decision"])
+    for cell in ("xx", "########", "#BEZUG!"):
+        assert "approve" not in set(model.score(declined.assign(code=cell))["decision"])
+    mixed = declined.assign(code=np.resize(["77", "xx", "#NV", "3"], len(declined)))
+    in_sql = duckdb.connect().register("mixed", mixed).sql(model.to_sql("duckdb", "mixed")).df()
+    assert in_sql["decision"].tolist() == model.score(mixed)["decision"].tolist()

@@ -105,3 +105,12 @@ def rule(when):
 def test_a_policy_that_cannot_hold_is_refused(decide, changes, message):
     with pytest.raises(WoeflowError, match=message):
         decide(**changes)
+
+
+@pytest.mark.parametrize("cell", ["busines", "#REF!"])
+def test_nobody_slips_past_a_rule_on_a_category_that_training_never_had(tmp_path, cell):
+    run_in(tmp_path, LOANS, {"models": {"scorecard": {}}, "data.exclude": ["purpose"], "policy.rules": RULES})
+    model = load_model(tmp_path / "models/scorecard")
+    assert set(model.score(NEW.assign(purpose="CAR"))["flags"]) == {""}
+    scores = model.score(NEW.assign(purpose=cell))
+    assert "approve" not in set(scores["decision"]) and set(scores["flags"]) == {"purpose: unseen category"}

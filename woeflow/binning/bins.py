@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from woeflow._utils.messages import Message, Text, joined, say
 from woeflow.binning.settings import Unseen
-from woeflow.dataset.categories import SPREADSHEET_ERRORS, Vocabulary
+from woeflow.dataset.categories import Vocabulary
 from woeflow.dataset.columns import Column, Floats, Ints, Labels, Mask, key_of, number_text, special_number
 from woeflow.dataset.schema import Kind
 
@@ -98,9 +98,10 @@ class Bins:
         slots.update(dict.fromkeys((name.lower() for name in self.rare), self.rare_bin))
         return Vocabulary(slots | dict(zip([*map(key_of, self.specials), ""], self.routes, strict=True)))
 
-    def slot_of_new(self, name: str = "") -> int:
+    def slot_of_new(self, name: str | None = None) -> int:
         """Of a category that training never had."""
-        return self.rare_bin if self.new_are_rare and name.lower() not in SPREADSHEET_ERRORS else self.unseen_slot
+        is_rare = self.new_are_rare and (name is None or self.vocabulary.could_hold(name))
+        return self.rare_bin if is_rare else self.unseen_slot
 
     @cached_property
     def special_numbers(self) -> tuple[float, ...]:

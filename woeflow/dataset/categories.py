@@ -11,7 +11,8 @@ from woeflow.dataset.columns import key_of
 T = TypeVar("T")
 
 TRUTH_VALUES = {"true": 1.0, "false": 0.0}
-SPREADSHEET_ERRORS = ("#ref!", "#div/0!", "#value!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#uncalculated!")
+ERROR_SIGN = "#"
+"""Spreadsheets start a cell that has failed with it, in every language: #REF!, #BEZUG!, ####."""
 _PLAIN_NUMBER = re.compile(PLAIN_NUMBER, re.ASCII)
 _LONGEST_EXACT_CODE = 1e15
 
@@ -39,6 +40,14 @@ class Vocabulary(Generic[T]):
                 keys.setdefault(number, []).append(key)
         chosen = {number: alike[0] if len(alike) == 1 else key_of(number) for number, alike in keys.items()}
         return {number: self.by_key[key] for number, key in chosen.items() if key in self.by_key}
+
+    @cached_property
+    def are_numbers(self) -> bool:
+        return all(_PLAIN_NUMBER.fullmatch(key) for key in self.by_key if key)
+
+    def could_hold(self, name: str) -> bool:
+        """Whether a new name could be one more of these categories, rather than a cell that is spoilt."""
+        return not name.startswith(ERROR_SIGN) and (not self.are_numbers or bool(_PLAIN_NUMBER.fullmatch(name)))
 
     def get(self, name: str, default: T) -> T:
         key = name.lower()

@@ -112,7 +112,7 @@ def _read_numbers(cells: AnyCells, feature: Feature) -> Numbers:
             return Numbers(np.full(len(cells), np.nan), np.asarray(cells.is_valid()))
         return Numbers(_floats(cells))
     plain = _plain_numbers(cells, feature.decimal)
-    if plain is not None and not _may_be_thousands(plain, feature):
+    if plain is not None and not _may_be_thousands(cells, plain, feature):
         return Numbers(plain)
     return _written_numbers(cells, feature)
 
@@ -135,11 +135,16 @@ def _plain_numbers(cells: Cells, mark: DecimalMark) -> Floats | None:
     return None
 
 
-def _may_be_thousands(values: Floats, feature: Feature) -> bool:
+def _may_be_thousands(cells: Cells, values: Floats, feature: Feature) -> bool:
     if not feature.reaches_thousands or not (feature.either_mark or feature.whole):
         return False
     sizes = np.abs(values if feature.either_mark else values[values > np.floor(values)])
-    return bool(((sizes >= 1) & (sizes < 1000)).any())
+    return bool(((sizes >= 1) & (sizes < 1000)).any()) or are_padded(cells, feature.decimal)
+
+
+def are_padded(cells: Cells, mark: DecimalMark) -> bool:
+    """Whether any is written like 45.000, with the decimal `mark`."""
+    return is_text(cells) and bool(pc.any(pc.ends_with(cells, f"{mark}000")).as_py())
 
 
 def _bare_figures(text: Cells) -> tuple[Cells, Mask]:
@@ -172,11 +177,12 @@ def _chosen(text: Cells, own: Floats, other: Floats, feature: Feature) -> Floats
         unclear = _matches(text, _EITHER) & _believable(other, feature)
         own = np.where(unclear, np.where(_believable(own, feature), np.nan, other), own)
         return np.where(np.isnan(own) & ~unclear, other, own)
-    if feature.reaches_thousands and feature.whole:  # 9.180, where training had no fractions, is 9180.
-        is_grouped = _matches(text, _EITHER) & (own > np.floor(own)) & _believable(other, feature)
-        own = np.where(is_grouped, other, own)
     if feature.reaches_thousands:  # 45,00 is more likely a slip for 45,000 than 45 in another convention.
-        other = np.where(_matches(text, _LIKE_THOUSANDS), np.nan, other)
+        slips = _matches(text, _LIKE_THOUSANDS)
+        if feature.whole:  # Training had no decimals, so 9.180 is 9180; and 45.000 is 45000, unless 45 fits too.
+            unclear = _matches(text, _EITHER) & (np.abs(own) < 1000) & _believable(other, feature)
+            own = np.where(unclear, np.where(_believable(own, feature), np.nan, other), own)
+        other = np.where(slips, np.nan, other)
     return np.where(np.isnan(own), other, own)
 
 

@@ -11,7 +11,7 @@ from woeflow._utils.errors import WoeflowError
 from woeflow._utils.messages import Message, code, say
 from woeflow._utils.parallel import on_all_cores
 from woeflow.dataset.categories import TRUTH_VALUES
-from woeflow.dataset.cells import Cells, Numbers, as_text, is_text, read_labels, read_numbers, word_values
+from woeflow.dataset.cells import Cells, Numbers, are_padded, as_text, is_text, read_labels, read_numbers, word_values
 from woeflow.dataset.columns import Ints, Labels, Mask, key_of
 from woeflow.dataset.date_cells import date_layout
 from woeflow.dataset.dates import look_like_dates
@@ -87,9 +87,8 @@ def _as_numbers(name: str, cells: Cells, mark: DecimalMark, numbers: Numbers, sp
     words = [special for special in special_values if isinstance(special, str)]
     if numbers.unreadable is not None and numbers.unreadable.any():
         words += _common_words(read_labels(cells.filter(numbers.unreadable)).distinct(), len(cells))
-    feature = Feature(
-        name, "number", mark, percent, special_values, whole=not (sizes % 1).any(), usual=usual_range(values)
-    )
+    whole = not (sizes % 1).any() and not are_padded(cells, mark)
+    feature = Feature(name, "number", mark, percent, special_values, whole=whole, usual=usual_range(values))
     new_words = {key_of(word): word for word in words if key_of(word) not in word_values(feature)}
     return replace(feature, words=tuple(new_words.values()))
 

@@ -24,9 +24,12 @@ class Feature:
     """Whether `13.5%` means 13.5 or 0.135, by the size of the training values; where that is unclear, it is flagged."""
     special_values: tuple[float | str, ...] = ()
     words: tuple[str, ...] = ()
-    """Those that a numeric feature often holds, such as `90+`. Each is a special value."""
+    """Those that a numeric feature often holds, such as `90+`. Each is a special value.
+
+    For a category that only formulas use: all that training held, unless new ones are to be expected.
+    """
     whole: bool = False
-    """Whether training's numbers were all whole."""
+    """Whether training's numbers were all whole, and none was written like 45.000."""
     usual: Range | None = None
     """A number beyond this is far outside what training held."""
     date_layout: str | None = None

@@ -18,11 +18,19 @@ from woeflow.dataset.schema import Feature, TableFacts
 from woeflow.dataset.typed import Typed, in_order_of_use, inputs_among, type_table
 
 IS_PROTECTED = "a protected column"
+_MOST_CATEGORIES = 200
 
 
 class Derived(Settings):
     name: str = Field(min_length=1)
     formula: str
+
+
+def _every_category(column: Labels) -> tuple[str, ...]:
+    """None, if so many are held just once that any fresh sample will bring new ones."""
+    rows = column.counts()[:-1]
+    is_open = np.count_nonzero(rows) > _MOST_CATEGORIES or np.count_nonzero(rows == 1) > 0.002 * len(column)
+    return () if is_open else tuple(sorted(name for name, count in zip(column.names, rows, strict=True) if count))
 
 
 class Scope:
@@ -49,12 +57,17 @@ class Scope:
     def _typed(self, features: Sequence[Feature]) -> Typed:
         return type_table({name: self._cells_of(name) for name in inputs_among(features)}, features)
 
-    def with_blank_shares(self, features: Sequence[Feature]) -> list[Feature]:
-        inputs = [feature for feature in features if not feature.formula]
-        shares = {}
-        for name, (column, _) in self._typed(inputs).items():
-            shares[name] = round(float(is_blank(column).mean()), 6)
-        return [replace(feature, blank_share=shares.get(feature.name)) for feature in features]
+    def with_experience(self, features: Sequence[Feature]) -> list[Feature]:
+        """For columns without bins, what scoring needs to tell a value that training never had."""
+        typed, found = self._typed([feature for feature in features if not feature.formula]), []
+        for feature in features:
+            if feature.formula:
+                found.append(feature)
+                continue
+            column = typed[feature.name].values
+            words = _every_category(column.distinct()) if isinstance(column, Labels) else feature.words
+            found.append(replace(feature, blank_share=round(float(is_blank(column).mean()), 6), words=words))
+        return found
 
     def parse(self, text: str, key: str, forbidden: Mapping[str, str]) -> Formula:
         from woeflow.dataset.formulas.parse import parse_formula  # Only now, since it imports sqlglot.

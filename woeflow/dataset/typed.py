@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
+from woeflow.dataset.categories import Vocabulary
 from woeflow.dataset.cells import AnyCells, TypedColumn, type_cells
 from woeflow.dataset.columns import Column, Labels, key_of, special_number
 from woeflow.dataset.date_cells import type_dates
@@ -19,13 +20,17 @@ def special_numbers(feature: Feature) -> list[float]:
     return [special_number(code) for code in (*feature.special_values, *feature.words) if feature.kind == "number"]
 
 
+def vocabulary_of(categories: Iterable[float | str]) -> Vocabulary[bool]:
+    return Vocabulary(dict.fromkeys(map(key_of, categories), True))
+
+
 def without_codes(column: Column, feature: Feature) -> Column:
     """A special value is no amount, so a formula takes it for a blank."""
+    if not feature.special_values and (isinstance(column, Labels) or not feature.words):
+        return column
     if isinstance(column, Labels):
-        codes = set(map(key_of, feature.special_values))
-        return (
-            Labels(column.codes, ["" if name.lower() in codes else name for name in column.names]) if codes else column
-        )
+        codes = vocabulary_of(feature.special_values)
+        return Labels(column.codes, ["" if codes.get(name, False) else name for name in column.names])
     for code in special_numbers(feature):
         if (is_code := column == code).any():
             column = np.where(is_code, np.nan, column)

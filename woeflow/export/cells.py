@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from unicodedata import normalize
 
-from woeflow.dataset.categories import TRUTH_VALUES, Vocabulary
+from woeflow.dataset.categories import ERROR_SIGN, TRUTH_VALUES, Vocabulary
 from woeflow.dataset.cells import BLANKS
-from woeflow.dataset.columns import key_of
 from woeflow.dataset.formulas.evaluate import LARGEST, SMALLEST
 from woeflow.dataset.schema import Feature
+from woeflow.dataset.typed import vocabulary_of
 from woeflow.export.dates import date_of
 from woeflow.export.numbers import Types, number_of
 from woeflow.export.rules import Rule
@@ -27,6 +27,7 @@ from woeflow.export.steps import (
     step,
 )
 
+_FAILED = Pattern(f"{ERROR_SIGN}.*", [f"{ERROR_SIGN}*"])
 _WHOLE_WITH_COMMA = Pattern("-?(0|[1-9][0-9]*),00?", ["*[0-9],0", "*[0-9],00"], ["?*[^0-9]*,*", "[^0-9-]*", "0?*,*"])
 
 
@@ -101,6 +102,8 @@ class Cell:
             return self._is_blank
         if rule.test == "among":
             return _among(self.lower, rule.texts)
+        if rule.test == "failed":
+            return fits(self.lower, _FAILED)
         if rule.test == "no_number":
             return apply("is_null", self.number)
         if rule.test == "equals":
@@ -114,7 +117,7 @@ class Cell:
         if feature.kind == "date":
             return self.number
         if self.text is not None and feature.kind == "category":
-            codes = Vocabulary(dict.fromkeys(map(key_of, feature.special_values), True))
+            codes = vocabulary_of(feature.special_values)
             is_none = any_of([self._is_blank, Label(self.text, feature.name).is_among(codes)])
             return step("operand", case([(is_none, NO_TEXT)], self.text), feature.name)
         size = apply("abs", self.number)

@@ -94,9 +94,9 @@ def number_of(text: Expr, feature: Feature, types: Types) -> Expr:
         readings.append((fits(text, _PERCENT), apply("to_number", apply("concat", figures, "e-2"))))
     if counts_thousands:
         digits = apply("to_number", _without(bare, ".,"))
-        thousands = step("in thousands", case([(fits(bare, _three_places(".,")), digits)]), name)
-        has_fraction = thousands % 1000 > 0
-        readings.append((all_of(has_fraction, _within_limits(thousands, feature)), thousands))
+        thousands = step("in thousands", case([(fits(bare, _three_places(feature.decimal)), digits)]), name)
+        units_fit = all_of((thousands % 1000).eq(0), _within_limits(apply("/", thousands, 1000.0), feature))
+        readings.append((_within_limits(thousands, feature), case([(units_fit, NO_NUMBER)], thousands)))
     number = step("number", case(readings, apply("to_number", figures)), name)
     if point_may_group and types == "hidden":
         return step("number", case([(all_of(may_be_grouped, apply("abs", number) >= 1000), NO_NUMBER)], number), name)

@@ -9,11 +9,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from woeflow._utils.errors import WoeflowError
-from woeflow.dataset.categories import SPREADSHEET_ERRORS, TRUTH_VALUES
+from woeflow.dataset.categories import ERROR_SIGN, TRUTH_VALUES
 from woeflow.dataset.cells import BLANK_WORDS, TypedColumn, word_values
 from woeflow.dataset.columns import Labels, key_of
 from woeflow.dataset.date_cells import BLANK_DATES
 from woeflow.dataset.schema import Feature
+from woeflow.dataset.typed import vocabulary_of
 from woeflow.models.additive import Card
 from woeflow.models.model import Model
 from woeflow.models.scaling import logit, probability
@@ -38,10 +39,10 @@ class State(NamedTuple):
 class Rule:
     """A cell is read as text, trimmed, and as the number that it holds or spells.
 
-    `among` is for one of the `texts` in any letter case.
+    `among` is for one of the `texts` in any letter case, and `failed` for a spreadsheet's error.
     """
 
-    test: Literal["blank", "among", "no_number", "equals", "below", "at_most", "otherwise"]
+    test: Literal["blank", "among", "failed", "no_number", "equals", "below", "at_most", "otherwise"]
     state: State
     numbers: tuple[float, ...] = ()
     texts: tuple[str, ...] = ()
@@ -103,14 +104,21 @@ def _number_rules(model: Model, feature: Feature) -> Iterator[Rule]:
 def _category_rules(model: Model, feature: Feature) -> Iterator[Rule]:
     state_of = partial(_state, model, feature)
     yield Rule("blank", state_of(""))
-    if bins := model.bins.get(feature.name):
-        by_number = bins.vocabulary.by_number
-        others = [*(TRUTH_VALUES if by_number else ()), *(SPREADSHEET_ERRORS if bins.new_are_rare else ())]
-        yield from _among({key: state_of(key) for key in (*bins.vocabulary.by_key, *others) if key})
-        states = {number: state_of(key_of(number)) for number in by_number}
-        for state in dict.fromkeys(states.values()):
-            yield Rule("equals", state, tuple(number for number, own in states.items() if own == state))
-    yield Rule("otherwise", state_of(" "))  # No category has this name, since names are trimmed.
+    bins = model.bins.get(feature.name)
+    known = bins.vocabulary if bins else vocabulary_of(feature.words)
+    yield from _among(
+        {key: state_of(key) for key in (*known.by_key, *(TRUTH_VALUES if known.by_number else ())) if key}
+    )
+    states = {number: state_of(key_of(number)) for number in known.by_number}
+    for state in dict.fromkeys(states.values()):
+        yield Rule("equals", state, tuple(number for number, own in states.items() if own == state))
+    # No category has these names: names are trimmed, and codes are shorter.
+    failed, word, number = state_of(f"{ERROR_SIGN} "), state_of(" "), state_of("9e99")
+    if failed != word:
+        yield Rule("failed", failed)
+    if word != number:
+        yield Rule("no_number", word)
+    yield Rule("otherwise", number)
 
 
 def rules_for(model: Model, feature: Feature) -> list[Rule]:

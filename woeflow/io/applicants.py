@@ -21,7 +21,7 @@ def renamed(own_names: dict[str, str], table: pa.Table) -> pa.Table:
 def _in_this_file(feature: Feature, decimal: DecimalMark | None, separator: str | None, origin: Origin) -> Feature:
     """The decimal mark is the one given, or else training's. No cell has a say, or it could change another."""
     if decimal:
-        return replace(feature, decimal=decimal)
+        return replace(feature, decimal=decimal, whole=False)  # So that 45.000 needs no guess.
     # Semicolons hint at a decimal comma, and any other separator but a tab at a point.
     hinted = feature.decimal if separator in (None, "\t") else "," if separator == ";" else "."
     has_shown_its_mark = separator == origin.separator and not feature.whole

@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from woeflow.binning.bins import Bins
+from woeflow.dataset.categories import ERROR_SIGN
 from woeflow.dataset.cells import TypedColumn
 from woeflow.dataset.columns import Floats, Labels, Mask, is_blank
 from woeflow.dataset.schema import Feature
-from woeflow.dataset.typed import Typed, special_numbers
+from woeflow.dataset.typed import Typed, special_numbers, vocabulary_of
 from woeflow.models.model import Model
 
 Fault = Literal[
@@ -53,7 +54,13 @@ def _faults_without_bins(feature: Feature, typed: TypedColumn) -> dict[Fault, Ma
     """Of a column that only formulas and rules use."""
     column, unreadable = typed
     faults: dict[Fault, Mask] = {} if unreadable is None else {"unreadable value": unreadable}
-    if not isinstance(column, Labels):
+    if isinstance(column, Labels):
+        known = vocabulary_of(feature.words)
+        are_unseen = (
+            not known.get(name, False) if feature.words else name.startswith(ERROR_SIGN) for name in column.names
+        )
+        faults["unseen category"] = column.spread(are_unseen, False, bool) & ~is_blank(column)
+    else:
         faults["out of range"] = _out_of_range(column, feature, special_numbers(feature))
     if feature.blank_share == 0:
         faults["unseen blank"] = is_blank(column)

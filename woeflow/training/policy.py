@@ -31,7 +31,7 @@ def policy_of(settings: PolicySettings, scope: Scope, barred: Mapping[str, str])
 def with_rules(model: Model, policy: Policy, scope: Scope) -> Model:
     """The model with the policy, and with all that its formulas and the rules need to be worked out from a raw row."""
     needed = scope.needed_for([*model.bins, *(name for rule in policy.rules for name in rule.when.columns)])
-    sources = scope.with_blank_shares([each for each in needed if each.name not in model.bins])
+    sources = scope.with_experience([each for each in needed if each.name not in model.bins])
     return replace(model, policy=policy, sources=tuple(sources))
 
 
