@@ -17,10 +17,10 @@ SMALLEST, LARGEST = 1e-50, 1e50
 
 def _in_reach(values: Floats) -> Floats:
     sizes = np.abs(values)
-    if (huge := sizes >= LARGEST).any():
-        values = np.where(huge, np.nan, values)
-    tiny = sizes < SMALLEST
-    return np.where(tiny, 0.0, values) if np.count_nonzero(tiny) > np.count_nonzero(sizes == 0) else values
+    if np.fmax.reduce(sizes, initial=0) >= LARGEST:
+        values = np.where(sizes >= LARGEST, np.nan, values)
+    tiny = np.count_nonzero(sizes < SMALLEST)
+    return np.where(sizes < SMALLEST, 0.0, values) if tiny and tiny > np.count_nonzero(sizes == 0) else values
 
 
 def _finite(values: Floats) -> Floats:
