@@ -59,10 +59,11 @@ def _write_part(schema: Schema, folder: Path, part: _Part) -> Counter[str]:
     arrays, unreadable = _typed(cells, needed, {*schema.feature_names, *schema.protected})
     arrays |= {name: cells[name] for name in schema.kept_raw}
     table = pa.table(arrays | {name: pa.array(values) for name, values in part.row_facts.items()})
+    ratios = {each.name for each in schema.features if each.formula and each.kind == "number" and not each.whole}
     for at, name in enumerate(SCORED_SAMPLES):
         if len(rows := np.flatnonzero(part.sample == at)):
             (folder / name).mkdir(exist_ok=True)
-            write_part(table.take(rows), folder / name / f"{part.number:06}.parquet")
+            write_part(table.take(rows), folder / name / f"{part.number:06}.parquet", ratios)
     return unreadable
 
 

@@ -1,6 +1,6 @@
 """The prepared samples: folders of Parquet parts, read a few columns or one part at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -30,10 +30,14 @@ SCORED_SAMPLES = ("train", "test", "oot")
 _CELLS_PER_BATCH = 8_000_000
 
 
-def write_part(table: pa.Table, path: Path) -> None:
+def write_part(table: pa.Table, path: Path, ratios: Collection[str] = ()) -> None:
+    """`ratios` are columns with so many digits that packing them would only take time."""
+    packing = {name: "none" if name in ratios else "snappy" for name in table.column_names}
     text = [field.name for field in table.schema if pa.types.is_string(field.type)]
     with arrow_file(path, "w") as file:
-        pq.write_table(table, file, use_dictionary=text, write_statistics=False, store_schema=False)
+        pq.write_table(
+            table, file, compression=packing, use_dictionary=text, write_statistics=False, store_schema=False
+        )
 
 
 def _column(array: pa.ChunkedArray) -> Column:
