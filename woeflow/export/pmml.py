@@ -41,6 +41,8 @@ def _simple_predicates(test: Expr, spelt: PmmlSpelling) -> Iterator[Element]:
     if test.op == "or":
         yield from (each for part in test.args for each in _simple_predicates(part, spelt))
         return
+    if test.op not in (*OPERATORS, "in", "among"):  # No predicate says it, so a field holds it as 1 or 0.
+        test = step("holds", test)
     field, operator = spelt.field_of(test.args[0]), OPERATORS.get(test.op, "equal")
     if test.op == "is_null":
         yield Element("SimplePredicate", field=field, operator=operator)
