@@ -64,3 +64,19 @@ def test_the_joint_card_chooses_among_round_cuts(seed, scale):
     assert np.bincount(np.searchsorted(bins.cuts, table["x"])).min() >= 0.03 * 4000
     manual = Scorecard(overrides=[{"feature": "x", "cuts": [1.0001 * scale]}]).fit(table, bad)
     assert manual.model_.model.bins["x"].cuts == (1.0001 * scale,)
+
+
+@pytest.mark.parametrize("method", ["optimal", "quantile", "width", "distinct", "card"])
+@pytest.mark.parametrize("steps", [11, 3000])
+def test_no_cut_parts_values_that_differ_by_rounding_noise(method, steps):
+    """The noise itself tells the risk here, so any cut that could use it would."""
+    rng = np.random.default_rng(0)
+    tenths = rng.integers(0, 11, (3, 6000))
+    tenths[0, ::2] = rng.integers(0, steps, 3000)
+    x, exact = tenths[0] / 10 + tenths[1] / 10 - tenths[2] / 10, (tenths[0] + tenths[1] - tenths[2]) / 10
+    table, bad = pd.DataFrame({"x": x}), rng.logistic(size=6000) < 3 * np.sign(x - exact) + np.minimum(exact, 2) - 1
+    if method == "card":
+        cuts = Scorecard().fit(table, bad).model_.model.bins["x"].cuts
+    else:
+        cuts = WoeEncoder(method=method).fit(table, bad).bins_["x"].cuts
+    assert cuts and pd.Series(np.searchsorted(cuts, x)).groupby(exact).nunique().max() == 1

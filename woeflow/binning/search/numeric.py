@@ -11,14 +11,20 @@ from woeflow.dataset.columns import Floats
 from woeflow.dataset.outcome import Outcome
 
 
-def _equal_width_cuts(values: Floats, bins: int) -> list[float]:
+def _equal_width_cuts(ordered: SortedColumn, bins: int) -> list[float]:
     """Equal steps over the finite range, less the cuts that would leave a bin empty."""
+    values = ordered.values
     finite = values[values.searchsorted(-np.inf, "right") : values.searchsorted(np.inf)]
     if not len(finite):
         return []
     cuts = np.array([float(f"{cut:.12g}") for cut in np.linspace(finite[0], finite[-1], bins + 1)[1:-1]])
-    rows_below = values.searchsorted(cuts, "right")
-    return [float(cut) for cut in cuts[(np.diff(rows_below, prepend=0) > 0) & (rows_below < len(values))]]
+    rows_below = ordered.rows_up_to(cuts)
+    useful = (np.diff(rows_below, prepend=0) > 0) & (rows_below < len(values))
+    # A cut that noise has put some rows above moves up, past them.
+    return [
+        cut if values[rows - 1] <= cut else ordered.cut_after(rows)
+        for cut, rows in zip(cuts[useful].tolist(), rows_below[useful].tolist(), strict=True)
+    ]
 
 
 def numeric_bins(column: Floats, outcome: Outcome, settings: FeatureSettings, pure_bins: PureBins) -> Bins:
@@ -30,7 +36,7 @@ def numeric_bins(column: Floats, outcome: Outcome, settings: FeatureSettings, pu
     specials = settings.numeric_specials
     ordered = SortedColumn(column, outcome, specials)
     if settings.cuts is not None or settings.method == "width":
-        cuts = _equal_width_cuts(ordered.values, settings.max_bins) if settings.cuts is None else list(settings.cuts)
+        cuts = _equal_width_cuts(ordered, settings.max_bins) if settings.cuts is None else list(settings.cuts)
         prebins = ordered.prebins(np.append(ordered.values.searchsorted(cuts, "right"), len(ordered.values)))
         positions = list(range(1, prebins.count))
     else:

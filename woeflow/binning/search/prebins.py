@@ -1,15 +1,18 @@
 """Pre-bins: the narrow, ordered groups of a column's rows, between which a cut may go."""
 
 from dataclasses import dataclass
-from math import ceil
+from functools import cached_property
+from math import ceil, isclose
 
 import numpy as np
 
 from woeflow.binning.search.round_cuts import roundest_cut
-from woeflow.dataset.columns import Floats, Ints, special_number
+from woeflow.dataset.columns import Floats, Ints, Mask, special_number
 from woeflow.dataset.outcome import Outcome
 
 MOST_PREBINS = 2048
+_NOISE = 1e-12
+"""Values this close, for their size, are one value: 0.6 + 0.7 is 1.2999999999999998, and 0.5 + 0.8 is 1.3."""
 
 
 @dataclass(frozen=True)
@@ -65,21 +68,46 @@ class SortedColumn:
             values = np.concatenate([values[:start], values[end:]]) if end > start else values
         return values, [*counts, len(ordered) - filled]
 
+    @cached_property
+    def _least_size(self) -> float:
+        """What should be 0 has the noise of the terms that cancelled, so the column's usual size stands in."""
+        tail = len(self.values) // 20
+        return min(max(abs(float(self.values[tail])), abs(float(self.values[-1 - tail]))), 1.0)
+
+    def _alike(self, values: Floats) -> tuple[Floats, Floats]:
+        """The range of the numbers that differ from each only by rounding noise."""
+        noise = _NOISE * np.where(np.isinf(values), 0, np.maximum(np.abs(values), self._least_size))
+        with np.errstate(over="ignore"):
+            return values - noise, values + noise
+
+    def _are_inside_ties(self, ends: Ints) -> Mask:
+        """Whether the value after each is the same as the one before it, or as good as the same."""
+        if not len(ends):
+            return np.zeros(0, bool)
+        _, highest = self._alike(self.values[ends - 1])
+        return (self.values.take(ends, mode="clip") <= highest) & (ends < len(self.values))
+
+    def rows_up_to(self, cuts: Floats) -> Ints:
+        """With those that only noise puts above each cut."""
+        return self.values.searchsorted(self._alike(cuts)[1], "right")
+
     def prebin_ends(self, min_rows: int = 0, most: int | None = MOST_PREBINS) -> Ints:
         """The rows up to the end of each pre-bin: one value, or about 1/`most` of the rows if there are more."""
         values = self.values
         changes = np.ones(len(values), bool)
         np.not_equal(values[1:], values[:-1], out=changes[:-1])
         if most is None or np.count_nonzero(changes) <= most:
-            return np.flatnonzero(changes) + 1
+            ends = np.flatnonzero(changes) + 1
+            return ends[~self._are_inside_ties(ends)]
         stride = -(-len(values) // most)
         # The smallest outer bins allowed are often the best, so their edges are always among the ends.
         outer = [rank for rank in (min_rows, len(values) - min_rows) if 0 < rank < len(values)]
         ends = np.concatenate([np.arange(stride, len(values), stride), [*outer, len(values)]])
-        inside_ties = ~changes[ends - 1]
+        inside_ties = self._are_inside_ties(ends)
         if inside_ties.any():  # Both sides of a tied run, so that a common value can stand alone.
-            tied = np.unique(values[ends[inside_ties] - 1])
-            ends = np.concatenate([ends[~inside_ties], values.searchsorted(tied), values.searchsorted(tied, "right")])
+            lowest, highest = self._alike(np.unique(values[ends[inside_ties] - 1]))
+            sides = np.append(values.searchsorted(lowest), values.searchsorted(highest, "right"))
+            ends = np.append(ends[~inside_ties], sides[~self._are_inside_ties(sides)])
         ends.sort()
         return np.asarray(ends[np.diff(ends, prepend=0) > 0])
 
@@ -96,7 +124,12 @@ class SortedColumn:
     def cut_after(self, rows: int, fewer: int = 0, more: int = 0) -> float:
         """The roundest number that parts the first `rows` values, or up to so many fewer or more, from the rest."""
         low, near, high = (float(self.values[at]) for at in (rows - 1 - fewer, rows - 1, rows + more))
-        return roundest_cut(low, high, near)
+        cut = roundest_cut(low, high, near)
+        if fewer or more:  # Among several values, the roundest number may be one that noise has spread to both sides.
+            above = min(int(self.values.searchsorted(cut, "right")), rows + more)
+            if isclose(self.values[above - 1], self.values[above], rel_tol=_NOISE, abs_tol=_NOISE * self._least_size):
+                return self.cut_after(rows)
+        return cut
 
 
 def rows_for_share(share: float, rows: int) -> int:
