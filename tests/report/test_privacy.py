@@ -63,6 +63,7 @@ def test_fewer_points_for_the_elderly_are_a_finding(tmp_path, overrides, found):
     ("name", "spelt"),
     [
         ("DAYS_BIRTH", lambda age: -age * 365 - 20),
+        ("age_in_months", lambda age: age * 12 + 5),
         ("birth_year", lambda age: 2020 - age),
         (
             "age_band",

@@ -27,6 +27,8 @@ _DATE = re.compile(
     r"|^(app\w*|apply|orig\w*|open|issue|start|creat\w+|submit\w*|book\w*|disburs\w*|decision|birth) (day|time)$"
 )
 _AGE = "age|alter|edad|idade|âge|возраст|年龄|年齡"
+_MONTHS = "months?|mths?|mos?"
+_BIRTH = re.compile(r"\b(dob|d o b|born|bday)\b|birth|geburt|nacimiento|nascimento|naissance|рождени|出生|生日")
 
 
 def words_of(name: str) -> str:
@@ -68,6 +70,14 @@ def says_date(name: str) -> bool:
 def says_age(name: str) -> bool:
     """Of a person, rather than of a car or an account. A year of birth says it too."""
     whose = f"{_PERSON}|app|appl|borr|客户"
-    unit = rf"(in )?(years|yrs|y|days)|band|group|grp|bucket|range|cat\w*|bin|at \w+|of ({whose})|段"
-    born = r"(days|years?|yr) (of |since )?birth|birth ?(year|yr)|yob|geburtsjahr|出生年份?"
+    unit = rf"(in )?(years|yrs|y|days|{_MONTHS})|band|group|grp|bucket|range|cat\w*|bin|at \w+|of ({whose})|段"
+    born = rf"(days|{_MONTHS}|years?|yr) (of |since )?birth|birth ?(year|yr)|yob|geburtsjahr|出生年份?"
     return bool(re.fullmatch(rf"(({whose}) ?)?(({_AGE})( ?({unit}))?|{born})", words_of(name)))
+
+
+def says_months(name: str) -> bool:
+    return bool(re.search(rf"\b({_MONTHS})\b", words_of(name)))
+
+
+def says_birth(name: str) -> bool:
+    return bool(_BIRTH.search(words_of(name)))
