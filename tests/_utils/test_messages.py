@@ -34,9 +34,9 @@ def test_messages_within_messages_are_translated():
 @given(st.lists(st.text(min_size=1)), st.integers(0, 10**9))
 def test_users_text_comes_through_storage_and_translation_unchanged(texts, count):
     adapter = TypeAdapter(Message)
-    message = joined([*texts, say("other ({count:,} rare)", count=count)], "|")
+    message = joined([*texts, say("{count:,} rare categories", count=count)], "|")
     stored = adapter.validate_json(adapter.dump_json(message))
-    assert stored.worded("zh") == "|".join([*texts, f"其他（{count:,} 个稀有类别）"])
+    assert stored.worded("zh") == "|".join([*texts, f"{count:,} 个稀有类别"])
 
 
 def test_nothing_joined_is_nothing_in_any_language():

@@ -131,7 +131,7 @@ def test_a_small_risky_category_is_not_lost_in_silence():
 def test_rare_categories_are_pooled_unnamed_before_the_label_is_seen(levels):
     X = pd.DataFrame({"x": [f"name {row % levels}" for row in range(6000)]})
     encoder = WoeEncoder().fit(X, np.random.default_rng(0).random(6000) < 0.2)
-    assert by_bin(encoder, "iv") == {f"other ({levels:,} rare)": pytest.approx(0)}
+    assert by_bin(encoder, "iv") == {f"{levels:,} rare categories": pytest.approx(0)}
 
 
 def test_ordered_categories_merge_only_with_neighbours():

@@ -47,3 +47,32 @@ def test_the_waterfall_adds_up_by_reason_and_by_month(tmp_path):
 def test_a_rule_that_cannot_hold_is_refused(tmp_path, when, message):
     with pytest.raises(WoeflowError, match=rf"data.leave_out\[0\].*{message}"):
         run_in(tmp_path, LOANS, SETTINGS | {"data.leave_out": [{"when": when, "reason": "?"}]}, "prepare")
+
+
+@pytest.mark.parametrize("when", ["income = -9", "-9 = income", "income IN (1, -9.0)", "purpose = 'CAR'"])
+def test_a_special_value_equals_nothing(tmp_path, when):
+    codes = [{"column": "income", "values": [-9]}, {"column": "purpose", "values": ["car"]}]
+    changes = {"data.special_values": codes, "data.leave_out": [{"when": when, "reason": "?"}]}
+    with pytest.raises(WoeflowError, match=r"leave_out\[0\].when compares .* special values.*IS NULL"):
+        run_in(tmp_path, LOANS, SETTINGS | changes, "prepare")
+
+
+def test_rules_that_take_all_the_later_rows_are_named_as_the_cause(tmp_path):
+    rules = [RULES[0], {"when": "issued >= '2021-01-01'", "reason": "Too recent"}]
+    with pytest.raises(WoeflowError, match=r"all 500 rows from that day on are left out, by data\.leave_out"):
+        run_in(tmp_path, LOANS, SETTINGS | {"data.leave_out": rules, "split.oot_from": "2021-01-01"}, "prepare")
+
+
+def test_the_declined_are_held_to_the_rules_whose_columns_they_have(tmp_path, capsys):
+    declined = make_loans(400, 1).assign(bad=None)
+    (tmp_path / "data/declined").mkdir(parents=True)
+    declined.to_csv(tmp_path / "data/declined/no.csv", index=False)
+    rules = [*RULES, {"when": "bad IS NULL", "reason": "Open"}, {"when": "age > 200", "reason": "Old"}]
+    run_in(tmp_path, LOANS, SETTINGS | {"data.leave_out": rules, "data.exclude": ["purpose"]}, "prepare")
+    travel, outside = declined["purpose"] == "travel", (declined["usage"] > 0.8) | (declined["age"] < 20)
+    kept = pd.read_parquet(tmp_path / "data/samples/declined")
+    assert kept["income"].tolist() == declined["income"][~travel & ~outside].tolist()
+    printed = capsys.readouterr().out
+    assert f"Of the 400 declined applicants in no.csv, {(outside & ~travel).sum()} are left out: Outside" in printed
+    assert "arrears > 1” leaves out none of the declined" in printed
+    assert "Note: In data.leave_out, the rule “age > 200” holds for no row." in printed

@@ -12,9 +12,9 @@ from woeflow.io.split import SplitSettings
 COLUMNS = ["loan_id", "loan_status", "loan_date", "loan_amnt", "Last_Pymnt_D", "last_pymnt_amnt", "a[1]", "a1", "rate"]
 
 
-def roles(**settings):
+def roles(derived=(), **settings):
     data = DataSettings.parse({"path": "loans.csv", "target": "loan_status"} | settings)
-    return resolve_roles(SimpleNamespace(path="loans.csv", columns=COLUMNS), data, SplitSettings())
+    return resolve_roles(SimpleNamespace(path="loans.csv", columns=COLUMNS), data, SplitSettings(), derived)
 
 
 @pytest.mark.parametrize(
@@ -42,3 +42,10 @@ def test_one_error_lists_every_name_that_does_not_fit():
     head, date, pattern, unlike, benchmark = str(error.value).splitlines()
     assert head == "4 things need correcting:" and "Did you mean 'loan_date'" in date
     assert "Did you mean 'Last_Pymnt_D'" in pattern and "matches no column" in unlike and "one role" in benchmark
+
+
+@pytest.mark.parametrize("key", ["categorical", "numeric", "protected", "benchmark", "exclude", "special_values"])
+def test_a_derived_feature_is_not_taken_for_a_misspelt_column(key):
+    entry = {"column": "rate2", "values": [9]} if key == "special_values" else "rate2"
+    with pytest.raises(WoeflowError, match=f"data.{key} takes only the table's own columns, and 'rate2' is derived"):
+        roles(derived=["rate2"], **{key: [entry]})

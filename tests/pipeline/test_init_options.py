@@ -69,3 +69,12 @@ def test_outcomes_are_quoted_but_not_a_stray_name_among_them(tmp_path, column, g
 
 def test_roles_need_a_table(tmp_path):
     assert "--date is for your own table" in woeflow("init", tmp_path, "--date", "issued")[0]
+
+
+def test_the_codes_of_a_benchmark_are_written_down(tmp_path):
+    rows = np.arange(600)
+    make_loans(600).assign(old=np.where(rows % 10, 400 + rows % 300, 9999)).to_csv(tmp_path / "loans.csv", index=False)
+    options = ["--data", tmp_path / "loans.csv", "--target", "bad", "--benchmark", "old"]
+    assert woeflow("init", tmp_path / "new", *options)[0] == 0
+    params = parse_yaml((tmp_path / "new/params.yaml").read_bytes())
+    assert params["data"]["special_values"] == [{"column": "old", "values": [9999]}]

@@ -119,7 +119,7 @@ def test_the_chinese_report_has_no_english_sentence(chinese):
 
 
 def test_a_category_that_reads_like_one_of_woeflows_labels_stays_as_typed(tmp_path):
-    names = {"car": "Special offer", "home": "Missing", "travel": "a or Missing", "business": "other (3 rare)"}
+    names = {"car": "Special offer", "home": "Missing", "travel": "a or Missing", "business": "3 rare categories"}
     loans = make_loans(2000).assign(purpose=lambda table: table["purpose"].map(names).mask(table.index % 9 == 0))
     run_in(
         tmp_path,
@@ -133,7 +133,7 @@ def test_a_category_that_reads_like_one_of_woeflows_labels_stays_as_typed(tmp_pa
         "report",
     )
     cells = {cell for row in sheets_of(tmp_path)["附录：初筛分箱"] for cell in row}
-    assert {"Special offer", '"Missing"', "a or Missing", "other (3 rare)", "缺失"} <= cells
+    assert {"Special offer", '"Missing"', "a or Missing", "3 rare categories", "缺失"} <= cells
 
 
 def test_the_classic_recipe_lists_no_single_value_in_git(tmp_path):

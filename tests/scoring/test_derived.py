@@ -88,9 +88,10 @@ def test_the_monitor_follows_a_derived_feature(derived, tmp_path):
         ("x", "bad + 1", "'bad', which is the target"),
         ("x", "CASE WHEN sex = 'F' THEN 1 ELSE 0 END", "'sex', which is a protected column"),
         ("x", "usage * 2", "'usage', which is a benchmark score"),
-        ("x", "age + later", r"derive\[0\].formula: There is no column 'later'.*\n.*age \+ later\n {10}\^"),
+        ("x", "age + later", r"derive\[0\].formula: 'later' is not derived yet.*\n.*age \+ later\n {10}\^"),
         ("x", "1 + 1", "uses no column"),
-        ("AGE", "age + 1", "which is that of 'age'"),
+        ("AGE", "age + 1", "The table already has a column 'age'"),
+        ("LATER", "age + 1", r"derive\[1\].name: An earlier formula is named 'LATER'"),
     ],
 )
 @pytest.mark.parametrize("exclude", [[], ["sex"]])

@@ -114,3 +114,14 @@ def test_nobody_slips_past_a_rule_on_a_category_that_training_never_had(tmp_path
     assert set(model.score(NEW.assign(purpose="CAR"))["flags"]) == {""}
     scores = model.score(NEW.assign(purpose=cell))
     assert "approve" not in set(scores["decision"]) and set(scores["flags"]) == {"purpose: unseen category"}
+
+
+@pytest.mark.parametrize("score", [5400, -5400])
+def test_a_cutoff_score_that_stands_for_no_pd_is_refused(decide, score):
+    with pytest.raises(WoeflowError, match=f"train.cutoff is the score {score}, which stands for no PD"):
+        decide(train__cutoff={"score": score})
+
+
+def test_a_rule_that_holds_for_no_row_gets_a_note(decide, capsys):
+    decide(policy__rules=[{"when": "purpose = 'homes'", "decision": "refer", "reason": "?"}])
+    assert "holds for no row. For 'homes', did you mean 'home'?" in capsys.readouterr().out

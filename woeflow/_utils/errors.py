@@ -22,11 +22,14 @@ class SettingError(WoeflowError):
     """A fault in a setting. The caller knows where the settings came from, such as params.yaml, and may add that."""
 
 
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    by_lower = {option.lower(): option for option in known}
+    return next((by_lower[each] for each in get_close_matches(name.lower(), by_lower, n=1, cutoff=0.6)), None)
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or nothing."""
-    by_lower = {option.lower(): option for option in known}
-    nearest = get_close_matches(name.lower(), by_lower, n=1, cutoff=0.6)
-    return f" Did you mean '{by_lower[nearest[0]]}'?" if nearest else ""
+    return f" Did you mean '{found}'?" if (found := nearest(name, known)) else ""
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

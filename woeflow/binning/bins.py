@@ -166,7 +166,9 @@ class Bins:
         """A name for each slot, given one for the values of each ordinary bin."""
         labels = list(ordinary)
         if self.rare:
-            pool = say("all other values") if self.are_unlisted else say("other ({count:,} rare)", count=len(self.rare))
+            count = len(self.rare)
+            rare = say("1 rare category") if count == 1 else say("{count:,} rare categories", count=count)
+            pool = say("all other values") if self.are_unlisted else rare
             labels[self.rare_bin] = joined([labels[self.rare_bin], pool], ", ")
         codes = [code if isinstance(code, str) else number_text(code) for code in self.specials]
         extras = [*(say("Special {code}", code=code) for code in codes), MISSING]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import exp
 from typing import Any
 
 import numpy as np
@@ -78,6 +79,10 @@ class Outcome:
         if self.weight is None:
             return 1.0, 1.0
         return effective_scale(self.weight[~self.bad]), effective_scale(self.weight[self.bad])
+
+    def shifted(self, log_odds: float) -> "Outcome":
+        """With the bads weighted so that the log-odds of default are so much higher."""
+        return Outcome(self.bad, self.weights * np.where(self.bad, exp(log_odds), 1)) if log_odds else self
 
     def tally(self, groups: Ints, size: int) -> tuple[Floats, Floats]:
         """The weight of the goods and of the bads in each of `size` groups."""

@@ -106,6 +106,8 @@ class Schema:
     kept_raw: tuple[str, ...] = ()
     """Columns that are no features, but that the samples hold as they were read, for rules and the report."""
     facts: TableFacts = TableFacts(rows=0)
+    leave_out: tuple[Formula, ...] = ()
+    """The conditions that no row of the samples meets."""
 
     @property
     def feature_names(self) -> list[str]:
@@ -134,3 +136,8 @@ class Summary:
     remarks: tuple[Message, ...]
     own_reasons: tuple[str, ...] = ()
     left_out_by_month: dict[str, dict[str, int]] = field(default_factory=dict)
+    still_open: int = 0
+    """The loans that are left out only for having no outcome yet, by a rule or not."""
+    still_open_by_month: dict[str, int] = field(default_factory=dict)
+    idle_rules: tuple[Message, ...] = ()
+    """A note on each rule of data.leave_out that holds for no row."""

@@ -1,6 +1,6 @@
 """The columns that formulas may use, each typed when it is first needed."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -13,6 +13,7 @@ from woeflow.dataset.cells import Cells
 from woeflow.dataset.columns import Labels, is_blank, match_column
 from woeflow.dataset.formulas.tree import Formula
 from woeflow.dataset.inference import input_type
+from woeflow.dataset.never_true import refuse_tests_of_codes
 from woeflow.dataset.protected import is_protected
 from woeflow.dataset.schema import Feature, TableFacts
 from woeflow.dataset.typed import Typed, in_order_of_use, inputs_among, type_table
@@ -69,15 +70,16 @@ class Scope:
             found.append(replace(feature, blank_share=round(float(is_blank(column).mean()), 6), words=words))
         return found
 
-    def parse(self, text: str, key: str, forbidden: Mapping[str, str]) -> Formula:
+    def parse(self, text: str, key: str, forbidden: Mapping[str, str], not_yet: Collection[str] = ()) -> Formula:
         from woeflow.dataset.formulas.parse import parse_formula  # Only now, since it imports sqlglot.
 
         def parsed(barred: Mapping[str, str]) -> Formula:
-            return parse_formula(text, key, self.columns, lambda name: self.feature(name).kind, barred)
+            return parse_formula(text, key, self.columns, lambda name: self.feature(name).kind, barred, not_yet)
 
         formula = parsed(forbidden)
         if not formula.columns:
             raise SettingError(f"{key} uses no column, so it is the same for every row. Correct it, or take it out.")
+        refuse_tests_of_codes(formula, key, self.feature)
         # A column that was excluded, or is read before the split, has not been looked at for this yet.
         raw = (name for name in formula.columns if not self.feature(name).formula and name not in self._table.kinds)
         protected = {name: IS_PROTECTED for name in raw if is_protected(name, self._cells_of(name))}
@@ -91,19 +93,24 @@ class Scope:
             )
         return formula
 
+    def _check_name(self, name: str, key: str) -> None:
+        if not name or name.startswith("__"):
+            raise SettingError(f"{key} is '{name}', but a name may not be blank or start with __. Choose another.")
+        if taken := match_column(name, self.columns):
+            is_derived = taken in self._features and self._features[taken].formula
+            owner = "An earlier formula is named" if is_derived else "The table already has a column"
+            raise SettingError(f"{key}: {owner} '{taken}'. Give this formula another name.")
+
     def derive(self, definitions: Sequence[Derived], forbidden: Mapping[str, str]) -> list[Feature]:
         """Each may use those before it."""
-        for at, definition in enumerate(definitions):
-            name = " ".join(definition.name.split())
-            if name.startswith("__") or not name or (taken := match_column(name, self.columns)):
-                owner = "woeflow's own" if name.startswith("__") or not name else f"that of '{taken}'"
-                raise SettingError(f"derive[{at}].name is '{name}', which is {owner}. Give the formula another name.")
-            formula = self.parse(definition.formula, f"derive[{at}].formula", forbidden)
+        derived = [" ".join(definition.name.split()) for definition in definitions]
+        for at, (name, definition) in enumerate(zip(derived, definitions, strict=True)):
+            self._check_name(name, f"derive[{at}].name")
+            formula = self.parse(definition.formula, f"derive[{at}].formula", forbidden, derived[at:])
             self.columns.append(name)
             self._features[name] = Feature(
                 name, "number" if formula.kind == "boolean" else formula.kind, formula=formula
             )
-        derived = self.columns[len(self.columns) - len(definitions) :]
         typed = self._typed(self.needed_for(derived))
         for name in derived:
             if not isinstance(values := typed[name].values, Labels):

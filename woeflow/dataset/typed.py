@@ -6,7 +6,7 @@ import numpy as np
 
 from woeflow.dataset.categories import Vocabulary
 from woeflow.dataset.cells import AnyCells, TypedColumn, type_cells
-from woeflow.dataset.columns import Column, Labels, key_of, special_number
+from woeflow.dataset.columns import Column, Labels, Mask, key_of, special_number
 from woeflow.dataset.date_cells import type_dates
 from woeflow.dataset.formulas.evaluate import evaluate
 from woeflow.dataset.formulas.tree import Formula
@@ -39,6 +39,11 @@ def without_codes(column: Column, feature: Feature) -> Column:
 
 def value_of(formula: Formula, typed: Typed, features: Mapping[str, Feature]) -> Column:
     return evaluate(formula, {name: without_codes(typed[name].values, features[name]) for name in formula.columns})
+
+
+def holds(condition: Formula, typed: Typed, features: Mapping[str, Feature]) -> Mask:
+    """A condition that comes out blank does not hold."""
+    return np.asarray(np.asarray(value_of(condition, typed, features)) == 1)
 
 
 def in_order_of_use(names: Iterable[str], feature: Callable[[str], Feature]) -> list[Feature]:

@@ -48,7 +48,10 @@ class Applicants:
         for name in filter(None, (origin.id, origin.target.name, origin.weight)):
             if own := match_column(name, self.source.columns):
                 self.own_names[name] = own
-        self.features = [_in_this_file(each, settings.decimal, self.source.separator, origin) for each in features]
+        self.in_this_file = partial(
+            _in_this_file, decimal=settings.decimal, separator=self.source.separator, origin=origin
+        )
+        self.features = list(map(self.in_this_file, features))
 
     def batches(self) -> Iterator[pa.Table]:
         """The columns that are used, under the names that they had in training."""

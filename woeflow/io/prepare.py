@@ -2,9 +2,9 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -12,21 +12,22 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from woeflow._utils.errors import WoeflowError, listing
+from woeflow._utils.errors import listing
 from woeflow._utils.files import remove
 from woeflow._utils.messages import listed, say
 from woeflow._utils.parallel import share_out
-from woeflow.dataset.columns import Ints, Labels, number_text
+from woeflow.dataset.columns import Ints, number_text
 from woeflow.dataset.schema import Feature, Schema, Summary
 from woeflow.dataset.scope import Derived
-from woeflow.dataset.typed import in_order_of_use, inputs_among, type_table
-from woeflow.io.applicants import Applicants
+from woeflow.dataset.typed import inputs_among
+from woeflow.io.declined import write_declined
 from woeflow.io.parquet import parquet_files
 from woeflow.io.samples import SCORED_SAMPLES, write_part
-from woeflow.io.settings import DataSettings, ReadSettings
+from woeflow.io.settings import DataSettings
 from woeflow.io.source import Piece, open_table, pieces_of
 from woeflow.io.split import SplitSettings
 from woeflow.io.survey import Survey, survey
+from woeflow.io.typed_arrays import needed_for_features, typed_arrays
 
 
 @dataclass(frozen=True)
@@ -37,26 +38,10 @@ class _Part:
     row_facts: dict[str, NDArray[np.generic]]
 
 
-def _needed_for_features(schema: Schema) -> list[Feature]:
-    by_name = {each.name: each for each in (*schema.features, *schema.sources)}
-    return in_order_of_use(schema.feature_names, by_name.__getitem__)
-
-
-def _typed(
-    table: pa.Table, needed: Sequence[Feature], stored: Collection[str]
-) -> tuple[dict[str, pa.Array], Counter[str]]:
-    arrays, unreadable = {}, Counter[str]()
-    for name, (values, no_number) in type_table({name: table[name] for name in inputs_among(needed)}, needed).items():
-        if name in stored:
-            arrays[name] = values.to_arrow() if isinstance(values, Labels) else pa.array(values)
-        unreadable[name] = 0 if no_number is None else int(no_number.sum())
-    return arrays, +unreadable
-
-
 def _write_part(schema: Schema, folder: Path, part: _Part) -> Counter[str]:
-    needed = [*_needed_for_features(schema), *(Feature(name, "category") for name in schema.protected)]
+    needed = [*needed_for_features(schema), *(Feature(name, "category") for name in schema.protected)]
     cells = part.piece.read(list(dict.fromkeys([*inputs_among(needed), *schema.kept_raw])))
-    arrays, unreadable = _typed(cells, needed, {*schema.feature_names, *schema.protected})
+    arrays, unreadable = typed_arrays(cells, needed, {*schema.feature_names, *schema.protected})
     arrays |= {name: cells[name] for name in schema.kept_raw}
     table = pa.table(arrays | {name: pa.array(values) for name, values in part.row_facts.items()})
     ratios = {each.name for each in schema.features if each.formula and each.kind == "number" and not each.whole}
@@ -65,34 +50,6 @@ def _write_part(schema: Schema, folder: Path, part: _Part) -> Counter[str]:
             (folder / name).mkdir(exist_ok=True)
             write_part(table.take(rows), folder / name / f"{part.number:06}.parquet", ratios)
     return unreadable
-
-
-def _open_declined(file: Path, data: DataSettings, schema: Schema) -> Applicants:
-    """With the table's own settings, unless the file shows more of the features without them."""
-    as_the_table = ReadSettings(**data.model_dump(include={"encoding", "separator", "header_row", "decimal"}))
-    opened, refusals = [], []
-    for settings in dict.fromkeys([as_the_table, ReadSettings(decimal=data.decimal)]):
-        try:
-            opened.append(Applicants(file, settings, _needed_for_features(schema), schema.origin, need_all=False))
-        except WoeflowError as refusal:
-            refusals.append(refusal)
-    if not opened:
-        raise refusals[0]
-    best = max(opened, key=lambda applicants: len(applicants.features))
-    if not best.features:
-        raise WoeflowError(
-            f"{file} has none of the table's features. Export it with the table's columns and separator."
-        )
-    return best
-
-
-def _write_declined(files: Sequence[Path], data: DataSettings, schema: Schema, folder: Path) -> None:
-    folder.mkdir()
-    for number, file in enumerate(files):
-        applicants = _open_declined(file, data, schema)
-        for batch, table in enumerate(applicants.batches()):
-            arrays, _ = _typed(table, applicants.features, set(schema.feature_names))
-            write_part(pa.table(arrays), folder / f"{number:03}-{batch:06}.parquet")
 
 
 def _sha256(path: Path) -> str:
@@ -114,9 +71,21 @@ def summarise(path: Path, found: Survey, unreadable: Counter[str], sha256: str) 
         )
         for name, own in found.likely_codes.items()
     )
-    remarks = (*found.remarks, *codes)
-    figures = (len(found.sample), found.sizes, dict(found.left_out), dict(unreadable))
-    return Summary(path.name, sha256, *figures, remarks, found.own_reasons, found.left_out_by_month)
+    population = found.population
+    return Summary(
+        file=path.name,
+        sha256=sha256,
+        rows=len(found.sample),
+        samples=found.sizes,
+        left_out=found.left_out,
+        unreadable=dict(unreadable),
+        remarks=(*found.remarks, *codes),
+        own_reasons=tuple(dict.fromkeys(rule.reason for rule in population.rules)),
+        left_out_by_month={reason: population.by_month(rows) for reason, rows in population.waterfall.rows.items()},
+        still_open=int(population.still_open.sum()),
+        still_open_by_month=population.by_month(population.still_open),
+        idle_rules=tuple(population.idle_rules),
+    )
 
 
 def prepare(
@@ -140,9 +109,9 @@ def prepare(
     ]
     unreadable = sum(share_out(partial(_write_part, found.schema, folder), parts, "Typing the rows"), Counter[str]())
     remove(scratch)
-    if declined:
-        _write_declined(declined, data, found.schema, folder / "declined")
-    return found.schema, summarise(path, found, unreadable, sha256.result())
+    on_declined = write_declined(declined, data, found.schema, found.population.rules, folder / "declined")
+    summary = summarise(path, found, unreadable, sha256.result())
+    return found.schema, replace(summary, remarks=(*summary.remarks, *on_declined))
 
 
 def describe(schema: Schema, summary: Summary) -> str:
@@ -163,4 +132,4 @@ def describe(schema: Schema, summary: Summary) -> str:
         "for a bin, and count as blank."
         for name, count in summary.unreadable.items()
     ]
-    return "\n".join([*lines, *(f"  Note: {remark}" for remark in summary.remarks)])
+    return "\n".join([*lines, *(f"  Note: {remark}" for remark in (*summary.remarks, *summary.idle_rules))])

@@ -1,6 +1,7 @@
 """Matching the column names in params.yaml to the table's own."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -18,6 +19,13 @@ from woeflow.io.split import SplitSettings
 EXCLUDED = code("listed in data.exclude")
 BENCHMARK = code("a benchmark score: never a model input")
 _WILDCARD = re.compile(r"[*?\[]")
+_INSTEAD_OF_DERIVED = {
+    "data.categorical": "To make it a category, have its formula give text: CASE WHEN ... THEN 'low' ELSE 'high' END.",
+    "data.numeric": "To make it numeric, have its formula give numbers.",
+    "data.special_values": "List the codes of the columns that it follows from, or have its formula give NULL.",
+    "data.protected": "Name the columns that it follows from, and take the formula out.",
+    "data.exclude": "To keep it out of the models, list it in merge_features.exclude.",
+}
 
 
 @dataclass(frozen=True)
@@ -58,13 +66,17 @@ def _matches(pattern: str, source: Source) -> list[str]:
     raise WoeflowError(f"data.exclude has the pattern '{pattern}', which matches no column of {source.path}.{hint}")
 
 
-def resolve_roles(source: Source, data: DataSettings, split: SplitSettings) -> Roles:
+def resolve_roles(source: Source, data: DataSettings, split: SplitSettings, derived: Collection[str] = ()) -> Roles:
     """One error lists every name that does not fit."""
     if taken := {BAD, BORROWER, DATE, DRAW, WEIGHT}.intersection(source.columns):
         raise WoeflowError(f"{source.path} has a column '{taken.pop()}', a name that woeflow uses. Rename it.")
     problems = Problems()
 
     def find(name: str, key: str) -> str:
+        if match_column(name, derived) and not match_column(name, source.columns):
+            remedy = _INSTEAD_OF_DERIVED.get(key, "Add it to the table as a column.")
+            problems.found.append(f"{key} takes only the table's own columns, and '{name}' is derived. {remedy}")
+            return name
         with problems.noted():
             return find_column(name, source.columns, key, f"a column of {source.path}")
         return name

@@ -46,6 +46,22 @@ def _named_samples(column: str, labels: Labels, kept: Mask) -> Ints:
     return sample
 
 
+def _check_both_sides(oot_from: str, dates: NDArray[np.datetime64], late: Mask, kept: Mask) -> None:
+    sides = {"from that day on": late, "before that day": ~late & ~np.isnat(dates)}
+    if not all(rows.any() for rows in sides.values()):
+        raise WoeflowError(
+            f"split.oot_from is {oot_from}, but the dates run from {np.nanmin(dates)} to {np.nanmax(dates)}. "
+            "Choose a day between them."
+        )
+    for side, rows in sides.items():
+        if not (rows & kept).any():
+            raise WoeflowError(
+                f"split.oot_from is {oot_from}, but all {rows.sum():,} rows {side} are left out, by data.leave_out "
+                f"or for lack of an outcome or a weight. The rows that stay run from {dates[kept].min()} to "
+                f"{dates[kept].max()}: choose a day between them, or loosen the rules."
+            )
+
+
 def assign_samples(
     settings: SplitSettings,
     kept: Mask,
@@ -61,12 +77,7 @@ def assign_samples(
         if dates is None:
             raise WoeflowError("split.oot_from needs dates. Set data.date to the column that holds them.")
         late = dates >= np.datetime64(date.fromisoformat(settings.oot_from))
-        if not (late & kept).any() or late[kept].all():
-            raise WoeflowError(
-                f"split.oot_from is {settings.oot_from}, but the dates run from {np.nanmin(dates)} to "
-                f"{np.nanmax(dates)}. "
-                "Choose a day between them."
-            )
+        _check_both_sides(settings.oot_from, dates, late, kept)
         sample[late] = OOT
     sample[~kept] = LEFT_OUT
     if named is None:

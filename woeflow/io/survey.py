@@ -1,44 +1,39 @@
 """The first look at a table: where each row goes, and what each column is."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from woeflow._utils.errors import WoeflowError
-from woeflow._utils.messages import Message, code, listed, say
+from woeflow._utils.messages import Message, listed, say
 from woeflow._utils.messages import joined as sentences
 from woeflow.dataset.cells import Cells, read_labels
-from woeflow.dataset.columns import Ints, Mask
+from woeflow.dataset.columns import Ints
 from woeflow.dataset.copies import first_rows
-from woeflow.dataset.dates import read_dates
 from woeflow.dataset.folds import fold_draws
-from woeflow.dataset.identifiers import IDENTIFIER, RAW_DATE
-from woeflow.dataset.inference import ALWAYS_BLANK, CONSTANT, ColumnType, infer_types, rows_to_infer_from
-from woeflow.dataset.names import says_id
+from woeflow.dataset.inference import ColumnType
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.protected import PROTECTED
 from woeflow.dataset.relatives import Relatives, find_relatives
 from woeflow.dataset.schema import Origin, SampleSize, Schema, TableFacts
-from woeflow.dataset.scope import IS_PROTECTED, Derived, Scope
-from woeflow.dataset.typed import inputs_among
+from woeflow.dataset.scope import Derived
 from woeflow.io import samples
 from woeflow.io import target as outcomes
-from woeflow.io.population import barred_from_features, by_rules
-from woeflow.io.roles import EXCLUDED, Roles, resolve_roles
+from woeflow.io.column_survey import Look, look_at_columns, schema_of, unlisted_codes
+from woeflow.io.leave_out import read_rules
+from woeflow.io.population import Population, find_population
+from woeflow.io.roles import resolve_roles
 from woeflow.io.settings import DataSettings
 from woeflow.io.source import Piece, Source
 from woeflow.io.split import TEST, TRAIN, SplitSettings, assign_samples
-from woeflow.io.table import Table, table_and_keys
-from woeflow.io.weights import read_weights, ungrouped
+from woeflow.io.table import table_and_keys
+from woeflow.io.weights import ungrouped
 
 MIN_TRAINING_ROWS_PER_CLASS = 20
 _FEW_ROWS = 100
 _FEW_STRAYS = 0.02  # Up to this share of the test rows simply join their relatives in training.
-_OF_GROUPS = (RAW_DATE, CONSTANT, ALWAYS_BLANK)
 
 
 @dataclass(frozen=True)
@@ -50,9 +45,9 @@ class Survey:
     row_facts: dict[str, NDArray[np.generic]]
     """The outcome, weight, date and draw of each row, by the name that they are stored under."""
     sizes: dict[str, SampleSize]
-    left_out: Counter[str]
-    own_reasons: tuple[str, ...]
-    left_out_by_month: dict[str, dict[str, int]]
+    population: Population
+    left_out: dict[str, int]
+    """With the rows that the reader dropped."""
     remarks: list[Message]
     likely_codes: dict[str, tuple[float, ...]]
     """Numbers that look like special values, and are not listed as such."""
@@ -69,66 +64,6 @@ def _check_sizes(target: str, sizes: dict[str, SampleSize]) -> None:
                 f"{size.rows - size.bads:,} goods, and needs at least {least} of each. "
                 "Use more loans, or check data.bad_label and the split settings."
             )
-
-
-class _Look(NamedTuple):
-    """At a sample of the training rows."""
-
-    rows: Ints
-    cells: dict[str, Cells]
-    types: dict[str, ColumnType]
-    facts: TableFacts
-
-
-def _look_at_columns(table: Table, training: Mask, roles: Roles, facts: TableFacts) -> _Look:
-    names = [name for name in table.source.columns if name != roles.target and name not in roles.set_aside]
-    # An id that the user has excluded still says whose row it is.
-    excluded_ids = [name for name, why in roles.set_aside.items() if why == EXCLUDED and says_id(name)]
-    rows = rows_to_infer_from(training, max(len(names), 1))
-    cells = table.read([*names, *excluded_ids], rows) if names or excluded_ids else {}
-    types, facts = infer_types({name: cells[name] for name in names}, facts, roles.kinds)
-    return _Look(rows, cells, types | dict.fromkeys(excluded_ids, ColumnType(set_aside=IDENTIFIER)), facts)
-
-
-def _schema(table: Table, origin: Origin, roles: Roles, look: _Look, derive: Sequence[Derived]) -> Schema:
-    def cells_of(name: str) -> Cells:
-        return look.cells[name] if name in look.cells else table.read([name], look.rows)[name]
-
-    found_aside = {name: found.set_aside for name, found in look.types.items() if found.set_aside}
-    protected = tuple(
-        dict.fromkeys([*roles.protected, *(name for name in found_aside if found_aside[name] == PROTECTED)])
-    )
-    features = [found.feature for found in look.types.values() if found.feature]
-    scope = Scope(table.source.columns, features, cells_of, look.facts)
-    derived = scope.derive(derive, barred_from_features(roles) | dict.fromkeys(protected, IS_PROTECTED))
-    features += [each for each in derived if each.kind != "date"]
-    if not features:
-        raise WoeflowError(
-            f"{table.source.path} has no column that can be a feature. Check data.exclude and data.separator."
-        )
-    reasons = found_aside | roles.set_aside | {each.name: RAW_DATE for each in derived if each.kind == "date"}
-    columns = tuple(name for name in scope.columns if name != roles.target)
-    names = {feature.name for feature in features}
-    sources = tuple(each for each in scope.needed_for(each.name for each in derived) if each.name not in names)
-    # What tells borrowers apart is of no use to a rule or a segment, and stays out of the samples.
-    private = {roles.id, roles.weight, roles.split, *protected} | {
-        name for name, why in found_aside.items() if why not in _OF_GROUPS
-    }
-    set_aside = {name: reasons[name] for name in columns if name in reasons}
-    kept_raw = {name for name in set_aside if name in table.source.columns and name not in private} | {
-        *inputs_among(sources)
-    }
-    return Schema(
-        origin,
-        columns,
-        tuple(features),
-        set_aside,
-        protected,
-        roles.benchmarks,
-        sources,
-        tuple(sorted(kept_raw)),
-        look.facts,
-    )
 
 
 def _ids(name: str, cells: Cells) -> Ints:
@@ -181,7 +116,7 @@ def survey(
     seed: int,
     derive: Sequence[Derived] = (),
 ) -> Survey:
-    roles = resolve_roles(source, data, split)
+    roles = resolve_roles(source, data, split, [each.name for each in derive])
     is_counted = roles.weight is not None and data.weight_kind == "count"
     if is_counted:
         pieces = ungrouped(pieces, str(roles.weight), data.decimal, len(source.columns))
@@ -197,27 +132,17 @@ def survey(
         in_percent=tuple(sorted(source.percent_columns)),
     )
 
-    waterfall = by_rules(table, roles, table_facts, data.leave_out, derive)
-    labels = read_labels(keys[roles.target]).distinct()
-    in_population = read_labels(keys[roles.target].filter(waterfall.kept)).distinct() if data.leave_out else labels
-    target = outcomes.choose_target(roles.target, in_population, data)
-    meaning = outcomes.classify(target, labels)
-    waterfall.leave_out(code("no outcome"), meaning == outcomes.BLANK)
-    waterfall.leave_out(code("outcome neither bad nor good"), meaning == outcomes.OTHER)
-    weight = None if is_counted else roles.weight
-    weights = None if weight is None else read_weights(weight, keys[weight], waterfall.kept, data.decimal)
-    dates = None if roles.date is None else read_dates(roles.date, keys[roles.date], data.date_format)
-    waterfall.leave_out(code("weight of 0"), weights is not None and weights == 0)
-    waterfall.leave_out(code("no date"), dates is not None and split.oot_from is not None and np.isnat(dates))
-    bad, kept = meaning == outcomes.BAD, waterfall.kept
-
+    rules = read_rules(table, roles, table_facts, data.leave_out, derive)
+    population = find_population(table, keys, roles, rules, data, split)
+    target, outcome, dates = population.target, population.outcome, population.dates
+    bad, kept = outcome.bad, population.waterfall.kept
     named = None if roles.split is None else read_labels(keys[roles.split])
 
-    def split_by(borrowers: Ints | None) -> tuple[Ints, dict[str, SampleSize], _Look]:
+    def split_by(borrowers: Ints | None) -> tuple[Ints, dict[str, SampleSize], Look]:
         sample = assign_samples(split, kept, bad, borrowers, dates, named, seed)
-        sizes = _sizes(roles.target, sample, Outcome(bad, weights))
-        outcomes.check_minority(target, labels, bad[sample == TRAIN], data)
-        return sample, sizes, _look_at_columns(table, sample == TRAIN, roles, table_facts)
+        sizes = _sizes(roles.target, sample, outcome)
+        outcomes.check_minority(target, population.labels, bad[sample == TRAIN], data)
+        return sample, sizes, look_at_columns(table, sample == TRAIN, roles, table_facts)
 
     # Finding a borrower's rows takes the columns' types, and those take training rows: so the split may be made twice.
     ids = None if roles.id is None or is_counted else _ids(roles.id, keys[roles.id])
@@ -230,7 +155,7 @@ def survey(
             sample, sizes, look = split_by(borrowers)
         else:
             sample[strays] = TRAIN
-            sizes = _sizes(roles.target, sample, Outcome(bad, weights))
+            sizes = _sizes(roles.target, sample, outcome)
     types = look.types | {name: ColumnType(set_aside=why) for name, why in relatives.set_aside.items()}
 
     training, draws = sample == TRAIN, np.zeros(len(sample))
@@ -238,20 +163,23 @@ def survey(
     facts = {
         samples.BAD: bad,
         samples.DRAW: draws,
-        samples.WEIGHT: weights,
+        samples.WEIGHT: outcome.weight,
         samples.DATE: dates,
         samples.BORROWER: borrowers,
     }
     origin = Origin(target, roles.id, roles.weight, source.encoding, source.separator, data.weight_kind)
+    left_out = +source.dropped
+    left_out.update(population.waterfall.counts())
+    look = look._replace(types=types)
+    schema = schema_of(table, origin, roles, look, derive)
     return Survey(
-        schema=_schema(table, origin, roles, look._replace(types=types), derive),
+        schema=replace(schema, leave_out=tuple(rule.when for rule in rules)),
         pieces=list(zip(pieces, table.piece_rows, strict=True)),
         sample=sample,
         row_facts={name: values for name, values in facts.items() if values is not None},
         sizes=sizes,
-        left_out=+source.dropped + waterfall.counts(),
-        own_reasons=tuple(dict.fromkeys(rule.reason for rule in data.leave_out)),
-        left_out_by_month=waterfall.by_month(dates),
+        population=population,
+        left_out=dict(left_out),
         remarks=_remarks(types, relatives, sample),
-        likely_codes={name: found.codes for name, found in types.items() if found.codes},
+        likely_codes=unlisted_codes(table, schema, look),
     )

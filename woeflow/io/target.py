@@ -1,5 +1,7 @@
 """Which values of the outcome column mean bad, and which good."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from woeflow._utils.errors import WoeflowError, listing
@@ -38,9 +40,14 @@ def choose_target(name: str, labels: Labels, data: DataSettings) -> Target:
         raise WoeflowError("data.bad_label and data.good_label share a value. Keep it in one of them.")
     good = good or [key for key in keys if key not in bad]
     spelling = dict(zip(keys, labels.names, strict=True))
-    others = [key for key, rows in zip(keys, labels.counts(), strict=False) if rows >= FEWEST_TO_NAME]
-    others = [key for key in others if key not in bad and key not in good]
-    return Target(name, *(tuple(spelling[key] for key in own) for own in (bad, good, others)))
+    return Target(name, *(tuple(spelling[key] for key in own) for own in (bad, good)))
+
+
+def with_others(target: Target, labels: Labels) -> Target:
+    """`labels` are of the whole table: an outcome that a rule left out will be in later files too."""
+    known = set(map(key_of, (*target.bad, *target.good)))
+    common = (name for name, rows in zip(labels.names, labels.counts(), strict=False) if rows >= FEWEST_TO_NAME)
+    return replace(target, others=tuple(name for name in common if key_of(name) not in known))
 
 
 def check_minority(target: Target, labels: Labels, training_bad: Mask, data: DataSettings) -> None:

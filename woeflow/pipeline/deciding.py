@@ -44,7 +44,7 @@ def with_decisions(
         threshold = replace(any_model.threshold, pd=entrant.cutoff, is_card=entrant.is_card)
         key = f"models.{name}.cutoff" if own else "train.cutoff"
         threshold = replace(threshold, pd=chosen_cutoff(own or train.cutoff, threshold, rows, predictions[name], key))
-        rates = {}
+        rates, shift = {}, models.get(name, any_model).training.population_shift
         for part, sample in samples.items():
             log_odds = predictions[name].by_sample[part]
             if name in models and part != "train":
@@ -52,6 +52,6 @@ def with_decisions(
             else:  # Training's own rows are hardly ever in doubt.
                 standing = Standing(chance := probability(log_odds), chance, rules[part])
             approved = decided_by(threshold, policy, standing) == APPROVE
-            rates[part] = round(float(np.average(approved, weights=sample.outcome.weights)), 6)
+            rates[part] = round(float(np.average(approved, weights=sample.outcome.shifted(shift).weights)), 6)
         decided[name] = replace(entrant, cutoff=threshold.pd, approval_rates=rates)
     return decided, {name: replace(model, cutoff=decided[name].cutoff) for name, model in models.items()}

@@ -58,7 +58,7 @@ def look_at(data: DataSettings, split: SplitSettings) -> tuple[dict[str, Any], s
     declared = source.missing_codes() if isinstance(source, StatisticalFile) else {}
     codes = {
         name: [int(code) if code.is_integer() else code for code in own]
-        for name in (feature.name for feature in schema.features)
+        for name in (*schema.feature_names, *schema.benchmarks)
         if (own := dict.fromkeys([*found.likely_codes.get(name, ()), *declared.get(name, ())]))
     }
     values = data.model_dump(mode="json") | {
@@ -78,7 +78,7 @@ def look_at(data: DataSettings, split: SplitSettings) -> tuple[dict[str, Any], s
         lines.append(f"data.protected is set to {listing(schema.protected, 30)}. Check the list.")
     if codes:
         each = listing((f"{name} ({listing(own)})" for name, own in codes.items()), 30)
-        lines.append(f"data.special_values lists numbers that look like codes, so each gets a bin: {each}. Check them.")
+        lines.append(f"data.special_values lists numbers that look like codes, not amounts: {each}. Check them.")
     if id_column and not data.id:
         lines.append(f"data.id is set to {id_column}: rows that share it stay on one side of the split.")
     return values, "\n".join(lines)

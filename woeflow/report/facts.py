@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import exp
 from typing import Any
 
 import numpy as np
@@ -123,11 +122,7 @@ class Facts:
     def outcomes(self) -> dict[str, Outcome]:
         """With the bads weighted to train.population_bad_rate, if set: the PDs are then for that population."""
         shift = self.champion.training.population_shift
-        as_sampled = {name: sample.outcome for name, sample in self.samples.items()}
-        return {
-            name: Outcome(each.bad, each.weights * np.where(each.bad, exp(shift), 1)) if shift else each
-            for name, each in as_sampled.items()
-        }
+        return {name: sample.outcome.shifted(shift) for name, sample in self.samples.items()}
 
     @property
     def weighting(self) -> Message | None:

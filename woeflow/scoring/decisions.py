@@ -7,7 +7,7 @@ import numpy as np
 
 from woeflow.dataset.columns import Floats, Ints, Mask
 from woeflow.dataset.sample import Sample
-from woeflow.dataset.typed import Typed, inputs_among, type_table, value_of
+from woeflow.dataset.typed import Typed, holds, inputs_among, type_table
 from woeflow.models.model import Model
 from woeflow.models.policy import Policy, Threshold
 from woeflow.models.riskiest import riskiest_log_odds
@@ -32,7 +32,7 @@ class Standing(NamedTuple):
 def first_rules(model: Model, typed: Typed, rows: int) -> Ints:
     first = np.full(rows, NO_RULE, np.int32)
     for at, rule in reversed(list(enumerate(model.policy.rules))):
-        first[np.asarray(value_of(rule.when, typed, model.needed)) == 1] = at
+        first[holds(rule.when, typed, model.needed)] = at
     return first
 
 

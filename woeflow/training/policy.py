@@ -2,18 +2,22 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import exp
+from math import ceil, floor
 
 import numpy as np
 
 from woeflow._utils.errors import SettingError
+from woeflow._utils.messages import Message
 from woeflow.dataset.columns import Floats, Ints, find_column, key_of, label_of
+from woeflow.dataset.formulas.tree import Formula
+from woeflow.dataset.never_true import note_if_idle
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import Sample
 from woeflow.dataset.scope import Scope
-from woeflow.dataset.typed import in_order_of_use, inputs_among, type_table
+from woeflow.dataset.typed import Typed, in_order_of_use, inputs_among, type_table
 from woeflow.models.model import Model
 from woeflow.models.policy import Policy, Rule, Threshold
+from woeflow.models.scaling import logit
 from woeflow.models.wording import BinWording
 from woeflow.scoring.decisions import NO_RULE, first_rules
 from woeflow.training.predictions import Predictions
@@ -35,13 +39,26 @@ def with_rules(model: Model, policy: Policy, scope: Scope) -> Model:
     return replace(model, policy=policy, sources=tuple(sources))
 
 
+def _typed(model: Model, sample: Sample, rules: Sequence[Rule]) -> Typed:
+    needed = in_order_of_use((name for rule in rules for name in rule.when.columns), model.needed.__getitem__)
+    return type_table(sample.cells(inputs_among(needed)), needed)
+
+
 def rules_in(model: Model, sample: Sample) -> Ints:
     """The first rule that holds for each row."""
     if not model.policy.rules:
         return np.full(len(sample.outcome), NO_RULE, np.int32)
-    names = (name for rule in model.policy.rules for name in rule.when.columns)
-    needed = in_order_of_use(names, model.needed.__getitem__)
-    return first_rules(model, type_table(sample.cells(inputs_among(needed)), needed), len(sample.outcome))
+    return first_rules(model, _typed(model, sample, model.policy.rules), len(sample.outcome))
+
+
+def idle_rules(model: Model, samples: Collection[Sample], left_out: Collection[Formula]) -> tuple[Message, ...]:
+    """A note on each rule that holds for no row, unless it repeats one by which such rows were `left_out`."""
+    notes = []
+    for rule in model.policy.rules:
+        if rule.when.tree not in [each.tree for each in left_out]:
+            tables = (_typed(model, sample, [rule]) for sample in samples)
+            notes += note_if_idle("policy.rules", rule.when, tables, model.needed)
+    return tuple(notes)
 
 
 @dataclass(frozen=True)
@@ -61,7 +78,7 @@ class TrainingRows:
         """
         rows, outcome = (None, self.outcome) if threshold.is_card else self.validated
         log_odds = predictions.by_sample["train"] if threshold.is_card else predictions.held_out
-        weights = outcome.weights * np.where(outcome.bad, exp(self.population_shift), 1) * ~np.isnan(log_odds)
+        weights = outcome.shifted(self.population_shift).weights * ~np.isnan(log_odds)
         free = ((self.rule if rows is None else self.rule[rows]) == NO_RULE) & (weights > 0)
         return threshold.scaling.score(log_odds[free]), weights[free], float(weights.sum())
 
@@ -79,6 +96,17 @@ def _approving(rate: float, threshold: Threshold, scores: Floats, weights: Float
     return threshold.at_score((lowest_approved - threshold.steps_above_cutoff) / threshold.steps_per_point)
 
 
+def _at_score(score: float, threshold: Threshold, key: str) -> Threshold:
+    lowest, highest = threshold.scaling.score(logit(np.array([1.0, 0.0]))).tolist()
+    lowest, highest = ceil(lowest) + 1, floor(highest)
+    if not lowest <= score <= highest:
+        raise SettingError(
+            f"{key} is the score {score:g}, which stands for no PD: with this scaling, PDs from all but 1 to all but 0 "
+            f"score from {lowest} to {highest}. Correct it."
+        )
+    return threshold.at_score(score)
+
+
 def chosen_cutoff(
     setting: Cutoff, at_best_ks: Threshold, rows: TrainingRows, predictions: Predictions, key: str
 ) -> float:
@@ -88,7 +116,7 @@ def chosen_cutoff(
     if isinstance(setting, float):
         return setting
     if setting.score is not None:
-        return at_best_ks.at_score(setting.score).pd
+        return _at_score(setting.score, at_best_ks, key).pd
     return _approving(setting.approve or 0, at_best_ks, *rows.scores(at_best_ks, predictions), key).pd
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from woeflow._utils.errors import SettingError
+from woeflow._utils.messages import Message
 from woeflow._utils.parallel import in_threads
 from woeflow.dataset.columns import Floats
 from woeflow.dataset.outcome import Outcome
@@ -74,6 +75,8 @@ class Results:
     champion: str
     suspects: Sequence[str] = ()
     """The features to check, if the champion is too good to be true."""
+    idle_rules: tuple[Message, ...] = ()
+    """A note on each rule of the policy that holds for no row."""
 
     @property
     def cards(self) -> list[str]:
@@ -167,4 +170,4 @@ def leaderboard(results: Results) -> str:
         lines.append(f"{name:<{width}}  {result.validation_auc:>14.4f}{figures}{note}")
     if results.suspects:
         lines.append(f"red: {too_good(results.models[results.champion].validation_auc, results.suspects)}")
-    return "\n".join(lines)
+    return "\n".join([*lines, *(f"Note: {note}" for note in results.idle_rules)])

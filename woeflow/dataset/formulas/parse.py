@@ -58,6 +58,7 @@ class _Checker:
     columns: Collection[str]
     kind_of: Callable[[str], ColumnKind]
     forbidden: Mapping[str, str]
+    not_yet: Collection[str]
 
     def part(self, source: exp.Expr) -> Part:
         match source:
@@ -92,6 +93,10 @@ class _Checker:
 
     def _column(self, source: exp.Column) -> Part:
         name = match_column(source.name, dict.fromkeys([*self.columns, *self.forbidden]))
+        if name is None and match_column(source.name, self.not_yet):
+            raise FormulaFault(
+                f"'{source.name}' is not derived yet: a formula may use only those above it. Reorder them.", source
+            )
         if name is None:
             hint = did_you_mean(source.name, self.columns) or " Correct it; text goes in single quotes."
             raise FormulaFault(f"There is no column '{source.name}'.{hint}", source)
@@ -179,9 +184,13 @@ def parse_formula(
     columns: Collection[str],
     kind_of: Callable[[str], ColumnKind],
     forbidden: Mapping[str, str] = MappingProxyType({}),
+    not_yet: Collection[str] = (),
 ) -> Formula:
-    """`key` names the setting, for errors. `forbidden` says what each column is that may not be used: "the target"."""
+    """`key` names the setting, for errors. `forbidden` says what each column is that may not be used: "the target".
+
+    `not_yet` are the names of this formula and of those after it.
+    """
     try:
-        return _checked(text, _Checker(columns, kind_of, forbidden))
+        return _checked(text, _Checker(columns, kind_of, forbidden, not_yet))
     except FormulaFault as fault:
         raise SettingError(f"{key}: {fault}\n{_pointed_at(text, fault.place)}") from None

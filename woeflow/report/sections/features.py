@@ -1,6 +1,6 @@
 """The champion's own bins, sample beside sample."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from woeflow.binning.bins import Bins
 from woeflow.binning.public import FEWEST_BORROWERS
 from woeflow.binning.woe import strength, woe_and_iv
 from woeflow.dataset.columns import Floats
+from woeflow.dataset.typed import in_order_of_use
+from woeflow.io.roles import EXCLUDED
 from woeflow.models.additive import Card
 from woeflow.report.chart import PALE, PALETTE, Chart, bars, rates_by_bin
 from woeflow.report.counted_bins import CountedBins
@@ -116,6 +118,22 @@ def _reversal_texts(facts: Facts, points: dict[str, Floats]) -> dict[str, dict[s
     }
 
 
+def _from_excluded_columns(facts: Facts) -> Iterator[Finding]:
+    """A raw date is no feature anyway, so excluding one says nothing of when it is known."""
+    champion = facts.champion
+    for name in champion.bins:
+        needed = in_order_of_use([name], champion.needed.__getitem__)
+        sources = [each.name for each in needed if each.kind != "date"]
+        if excluded := [each for each in sources if facts.schema.set_aside.get(each) == EXCLUDED]:
+            text = say(
+                "{name} follows from {columns}, in data.exclude. Check that all of it is known when an applicant is "
+                "scored.",
+                name=name,
+                columns=listed(excluded, len(excluded)),
+            )
+            yield Finding("amber", text)
+
+
 def _panel(facts: Facts, counted: CountedBins, points: Floats | None, remarks: Sequence[Text]) -> Panel:
     table, note = bins_table(facts, counted, points)
     whose = say("Bins of {model}.", model=facts.champion.name)
@@ -156,4 +174,4 @@ def section(facts: Facts) -> Section:
         for name, counted in facts.champion_bins.items()
     ]
     blocks = [Paragraph(joined([of_card if points else of_other, how])), *formulas(facts), *overrides(facts), *panels]
-    return Section("features", say("Features"), blocks, findings)
+    return Section("features", say("Features"), blocks, [*_from_excluded_columns(facts), *findings])

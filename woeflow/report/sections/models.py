@@ -10,7 +10,7 @@ from woeflow.metrics.calibration import Groups, equal_groups
 from woeflow.models.scaling import probability
 from woeflow.report.chart import GUIDE, PALETTE, Chart, Series, colour, diagonal
 from woeflow.report.document import Block, Column, Panel, Paragraph, Section, Table
-from woeflow.report.facts import ROWS_OF, SAMPLE_NAMES, Facts, is_weighted
+from woeflow.report.facts import ROWS_OF, SAMPLE_NAMES, Facts, is_weighted, labelled
 from woeflow.report.plots import roc_chart
 from woeflow.validation.comparison import GRID, Results
 from woeflow.validation.lights import Finding, attention
@@ -59,7 +59,11 @@ def _at_cutoffs(facts: Facts) -> Table:
     columns: list[Column] = [
         (say("Cutoff score"), "score", scores),
         (say("Cutoff PD"), "rate", [model.cutoff for model in results.models.values()]),
-        (say("Approval rate"), "percent", _metric(results, sample, "approval_rate")),
+        (
+            labelled(say("Approval rate"), facts.weighting is not None),
+            "percent",
+            _metric(results, sample, "approval_rate"),
+        ),
         (say("Accuracy"), "3", _metric(results, sample, "accuracy")),
         (say("Precision"), "3", _metric(results, sample, "precision")),
         (say("Recall"), "3", _metric(results, sample, "recall")),

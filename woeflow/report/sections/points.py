@@ -9,6 +9,7 @@ from woeflow.dataset.columns import Floats
 from woeflow.dataset.schema import Feature
 from woeflow.models.additive import Card
 from woeflow.models.model import Model
+from woeflow.models.policy import Threshold
 from woeflow.report.counted_bins import CountedBins
 from woeflow.report.document import Format, Table, by_row
 from woeflow.report.facts import Facts, is_weighted, labelled
@@ -56,6 +57,16 @@ def _rows(counted: CountedBins, points: Floats) -> Iterator[Row]:
         yield outside, say("Flagged; points of its range"), None, None, None
 
 
+def _decisions(threshold: Threshold) -> Message:
+    cutoff, reach = threshold.score, threshold.steps_above_cutoff
+    approved = say("A score of {score:.0f} or more is approved.", score=cutoff + reach)
+    if not reach:
+        return approved
+    return joined(
+        [approved, say("One under {score:.0f} is declined, and any other referred.", score=cutoff - reach + 1)]
+    )
+
+
 def points_table(facts: Facts, model: Model, card: Card) -> Table:
     rows: list[tuple[object, ...]] = [(say("Base points"), "", "", "", None, None, card.base)]
     firsts, training = [0], model.training
@@ -78,13 +89,16 @@ def points_table(facts: Facts, model: Model, card: Card) -> Table:
     # The points stand beside their bins, so that a phone shows both.
     columns = [feature, label, own, remark, share, rate, *([shape] if training.shapes else [])]
     notes: list[Text] = [
+        say("Add one row of each feature to the base points."),
+        _decisions(model.threshold),
         say(
-            "Add one row of each feature to the base points; the cutoff approves from {score:.0f}. A flagged value "
-            "turns an approval into a referral, unless the approval would hold with that feature's fewest points. "
-            "Unseen is a category that training never had. Shares and bad rates are of the training rows.",
-            score=model.cutoff_score,
-        )
+            "A flagged value turns an approval into a referral, unless the approval would hold with that feature's "
+            "fewest points. Unseen is a category that training never had. Shares and bad rates are of the training "
+            "rows."
+        ),
     ]
+    if training.inferred_rows:
+        notes.append(say("Those in points.csv differ: they count the declined too, with inferred outcomes."))
     if any(bins.rare and not bins.new_are_rare for bins in model.bins.values()):
         notes.append(say("The model's folder lists the categories that training had, but that are not named here."))
     notes += map(formula_text, model.derived)

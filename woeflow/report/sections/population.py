@@ -11,7 +11,6 @@ from woeflow.report.groups import FEWEST_ROWS_PER_GROUP
 from woeflow.report.periods import periods_of
 from woeflow.validation.lights import Finding
 
-_OPEN_REASONS = ("no outcome", "outcome neither bad nor good")
 _MANY_OPEN = 0.1
 _FEWEST_OPEN = 10
 
@@ -37,23 +36,29 @@ def _waterfall(summary: Summary) -> Table:
     return Table(say("From the file to the samples"), columns, note, [0, len(summary.left_out) + 1])
 
 
-def _by_period(facts: Facts) -> tuple[list[Text], Floats, dict[str, Floats]]:
-    """The periods, with the rows kept in each and the rows left out for each reason. The last is for no date."""
+def _by_period(facts: Facts) -> tuple[list[Text], Floats, dict[str, Floats], Floats]:
+    """The periods, and the rows in each: kept, left out for each reason, and still open. The last is for no date."""
     summary = facts.summary
-    by_month = {reason: summary.left_out_by_month.get(reason, {}) for reason in summary.left_out}
-    dates = {f"out {reason}": np.array(list(own), "datetime64[M]") for reason, own in by_month.items()}
+    by_month = {f"out {reason}": summary.left_out_by_month.get(reason, {}) for reason in summary.left_out}
+    by_month["open"] = summary.still_open_by_month
+    dates = {key: np.array(list(own), "datetime64[M]") for key, own in by_month.items()}
     periods = periods_of(facts.dates | dates) if facts.dates else None
-    names = periods.names if periods else []
-    kept, left_out = np.zeros(len(names) + 1), {reason: np.zeros(len(names) + 1) for reason in by_month}
+    names: list[Text] = [*(periods.names if periods else []), say("No date")]
+
+    def spread(key: str, total: int) -> Floats:
+        counts = np.zeros(len(names))
+        if periods:
+            counts += sums_by(periods.of_row[key], np.array([*by_month[key].values()], float), len(names))
+        counts[-1] += total - counts.sum()
+        return counts
+
+    kept = np.zeros(len(names))
     if periods:
         kept += sum(np.bincount(periods.of_row[sample], minlength=len(kept)) for sample in facts.dates)
-        for reason, own in by_month.items():
-            left_out[reason] += sums_by(periods.of_row[f"out {reason}"], np.array([*own.values()], float), len(kept))
     else:
         kept += sum(size.rows for size in summary.samples.values())
-    for reason, counts in left_out.items():
-        counts[-1] += summary.left_out[reason] - counts.sum()
-    return [*names, say("No date")], kept, left_out
+    left_out = {reason: spread(f"out {reason}", count) for reason, count in summary.left_out.items()}
+    return names, kept, left_out, spread("open", summary.still_open)
 
 
 def _not_final(names: list[Text], kept: Floats, still_open: Floats) -> list[Finding]:
@@ -87,7 +92,7 @@ def population(facts: Facts) -> tuple[list[Block], list[Finding]]:
     summary = facts.summary
     if not summary.left_out:
         return [Paragraph(say("No row was left out."))], []
-    names, kept, left_out = _by_period(facts)
+    names, kept, left_out, still_open = _by_period(facts)
     blocks: list[Block] = [_waterfall(summary)]
     if len(names) > 1:
         whole = kept + np.sum(list(left_out.values()), axis=0)
@@ -100,5 +105,5 @@ def population(facts: Facts) -> tuple[list[Block], list[Finding]]:
             (say("Share kept"), "percent", kept[used] / whole[used]),
         ]
         blocks.append(Table(say("Rows left out, by period"), columns))
-    still_open = sum((left_out[reason] for reason in _OPEN_REASONS if reason in left_out), 0 * kept)
-    return blocks, _not_final(names, kept, still_open)
+    idle = [Finding("amber", note) for note in summary.idle_rules]
+    return blocks, [*idle, *_not_final(names, kept, still_open)]

@@ -165,4 +165,5 @@ def section(facts: Facts) -> Section:
         *(_cutoff_table(facts, sample, cutoffs) for sample in facts.held_back),
         _charts(facts),
     ]
-    return Section("strategy", say("Strategy"), blocks, _losses(facts, break_even))
+    idle = [Finding("amber", note) for note in facts.results.idle_rules]
+    return Section("strategy", say("Strategy"), blocks, [*idle, *_losses(facts, break_even)])
