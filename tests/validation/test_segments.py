@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 
+from woeflow.dataset.formulas.tree import Formula, Node
 from woeflow.dataset.outcome import Outcome
+from woeflow.dataset.schema import Feature
+from woeflow.report.groups import groups_of
 from woeflow.validation.lights import Limits
 from woeflow.validation.segments import Segment, expected_auc, ranking_light
 
@@ -23,3 +26,9 @@ def test_a_narrow_segment_is_lit_only_if_it_has_next_to_no_ranking(spread, true_
     whole, segment = (Segment.of(log_odds[rows], inside[rows], outcome[rows]) for rows in (slice(None), inside))
     assert segment.auc < whole.auc - 0.1
     assert ranking_light(segment, whole, 2, Limits()) == light
+
+
+def test_rounding_noise_makes_no_segment_of_its_own():
+    sums = np.repeat([0.6 + 0.7, 0.5 + 0.8, 0.1 + 0.2, 0.1 + 0.2 - 0.3], 40)
+    groups = groups_of(Feature("s", "number", formula=Formula("c + e", "number", Node("+"))), sums, sums, None)
+    assert [(name, rows.sum()) for name, rows in groups] == [("0", 40), ("0.3", 40), ("1.3", 80)]

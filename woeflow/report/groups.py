@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from math import floor, log10
 
 import numpy as np
 
@@ -57,6 +58,13 @@ def _by_name(column: Labels) -> Iterator[Group]:
     return ((column.names[at], column.codes == at) for at in sorted(largest, key=None if column.ordered else naturally))
 
 
+def _without_noise(training: Floats, column: Floats) -> tuple[Floats, Floats]:
+    """A formula's values to ten digits of their usual size, so that 0.6 + 0.7 is in the same group as 1.3."""
+    sizes = np.abs(training[np.abs(training) > 0])
+    places = 9 - floor(log10(np.quantile(sizes, 0.9))) if len(sizes) else 0
+    return training.round(max(places, 0)), column.round(max(places, 0))
+
+
 def _by_size(training: Floats, column: Floats, codes: dict[str, float]) -> Iterator[Group]:
     known = training[~np.isnan(training) & ~np.isin(training, list(codes.values()))]
     if len(values := np.unique(known)) <= _MOST_NUMBERS:
@@ -85,6 +93,8 @@ def groups_of(feature: Feature, training: Column, column: Column, borrowers: Int
         found = _by_name(column)
     elif feature.kind == "date":
         found = _by_period(column)
+    elif feature.formula:
+        found = _by_size(*_without_noise(np.asarray(training), column), {})
     else:
         found = _by_size(np.asarray(training), column, special_codes(feature))
     groups = [(name, members) for name, members in (*found, (MISSING, is_blank(column))) if is_large(members)]
