@@ -16,8 +16,7 @@ from woeflow.training.blend import blend_models
 from woeflow.training.families import in_fixed_order
 from woeflow.training.policy import idle_rules
 from woeflow.training.settings import BLEND, EvaluateSettings, TrainSettings
-from woeflow.validation.comparison import Entrant, compare, leaderboard
-from woeflow.validation.too_good import suspects_of
+from woeflow.validation.comparison import Entrant, compare, leaderboard, with_suspects
 
 
 def main() -> None:
@@ -33,7 +32,7 @@ def main() -> None:
     results = compare(
         entrants, predictions, {name: sample.outcome for name, sample in samples.items()}, settings.champion
     )
-    results = replace(results, suspects=suspects_of(models[results.champion], samples["train"]))
+    results = with_suspects(results, models, samples["train"])
     results = replace(results, idle_rules=idle_rules(models[results.champion], samples.values(), schema.leave_out))
     write_models(models)
     save(paths.RESULTS, results)

@@ -38,7 +38,7 @@ from woeflow.training.policy import with_policy
 from woeflow.training.settings import TrainSettings
 from woeflow.training.steering.barred import barred_columns
 from woeflow.training.steering.settings import CardSettings
-from woeflow.validation.too_good import suspects_of, too_good
+from woeflow.validation.too_good import TOO_GOOD_AUC, suspects_of, too_good
 
 _DOUBTFUL_SHARE = 0.2
 _FEWEST_ROWS_FOR_LEAKS = 500
@@ -279,8 +279,8 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         self.validation_auc_, self.set_aside_ = model.baseline.auc, table.set_aside | leaks
         self.remarks_ = [f"'{name}' is set aside, unless it is in include: {why}." for name, why in leaks.items()]
         self.remarks_ += [*classes.remarks, *table.remarks]
-        if suspects := suspects_of(model, sample):
-            self.remarks_.append(str(too_good(model.baseline.auc, suspects)))
+        if model.baseline.auc >= TOO_GOOD_AUC:
+            self.remarks_.append(str(too_good(model.name, model.baseline.auc, suspects_of(model, sample))))
         for name, bins in binning.bins.items():
             if own.method == "logistic" or binning.settings[name].is_manual:  # Else the card has bins of its own.
                 self.remarks_ += [f"{name}: {remark}" for remark in bins.remarks]

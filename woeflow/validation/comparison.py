@@ -1,7 +1,7 @@
 """Each model's figures on each sample. The metrics files, the plots and the report all show these."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from woeflow._utils.messages import Message
 from woeflow._utils.parallel import in_threads
 from woeflow.dataset.columns import Floats
 from woeflow.dataset.outcome import Outcome
+from woeflow.dataset.sample import Sample
 from woeflow.metrics.ranking import Ranking, delong_error, two_sided_p
 from woeflow.models.additive import Card
 from woeflow.models.folder.schema import can_be_saved
@@ -18,7 +19,7 @@ from woeflow.models.model import Model
 from woeflow.models.scaling import probability
 from woeflow.training.predictions import Predictions
 from woeflow.training.settings import BEST
-from woeflow.validation.too_good import too_good
+from woeflow.validation.too_good import TOO_GOOD_AUC, suspects_of, too_good
 
 GRID = np.linspace(0, 1, 101)
 """Curves lie on this grid, so that they describe no single borrower."""
@@ -74,9 +75,14 @@ class Results:
     """Best validation AUC first."""
     champion: str
     suspects: Sequence[str] = ()
-    """The features to check, if the champion is too good to be true."""
+    """The features to check, if the best model is too good to be true."""
     idle_rules: tuple[Message, ...] = ()
     """A note on each rule of the policy that holds for no row."""
+
+    @property
+    def too_good(self) -> Message | None:
+        name, best = next(iter(self.models.items()))
+        return too_good(name, best.validation_auc, self.suspects) if self.suspects else None
 
     @property
     def cards(self) -> list[str]:
@@ -156,6 +162,15 @@ def compare(
     return Results(dict(zip(ranked, in_threads(result, ranked), strict=True)), champion)
 
 
+def with_suspects(results: Results, saved: Mapping[str, Model], training: Sample) -> Results:
+    """By the best model, champion or not: trees find leaks that a card cannot use."""
+    if max(each.validation_auc for each in results.models.values()) < TOO_GOOD_AUC:
+        return results
+    # A model that was only measured cannot be asked, so the next best speaks for it.
+    best = next(saved[name] for name in results.models if name in saved)
+    return replace(results, suspects=suspects_of(best, training))
+
+
 def leaderboard(results: Results) -> str:
     width = max(map(len, ["model", *results.models]))
     samples = [sample for sample in results.models[results.champion].samples if sample != "train"]
@@ -168,6 +183,6 @@ def leaderboard(results: Results) -> str:
         figures = "".join(f"{result.samples[sample].metrics[metric]:>10.4f}" for sample, metric in columns)
         note = "  champion" if name == results.champion else "" if result.is_saved else "  measured only"
         lines.append(f"{name:<{width}}  {result.validation_auc:>14.4f}{figures}{note}")
-    if results.suspects:
-        lines.append(f"red: {too_good(results.models[results.champion].validation_auc, results.suspects)}")
+    if results.too_good:
+        lines.append(f"red: {results.too_good}")
     return "\n".join([*lines, *(f"Note: {note}" for note in results.idle_rules)])

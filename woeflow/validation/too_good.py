@@ -17,9 +17,7 @@ _SHARE_NAMED = 0.9
 
 
 def suspects_of(model: Model, training: Sample) -> list[str]:
-    """If the model is too good to be true, the features that do most to part its bads from its goods."""
-    if model.baseline.auc < TOO_GOOD_AUC:
-        return []
+    """The features that do most to part the model's bads from its goods."""
     rows, outcome = training.outcome.at_most(_ROWS, 0)
     effects: Effects = {}
     model.predictor.log_odds(training.columns(list(model.bins), rows), effects)
@@ -29,10 +27,11 @@ def suspects_of(model: Model, training: Sample) -> list[str]:
     return names[: min(int(needed), _MOST_NAMED)]
 
 
-def too_good(auc: float, suspects: Sequence[str]) -> Message:
+def too_good(model: str, auc: float, suspects: Sequence[str]) -> Message:
     return say(
-        "A validation AUC of {auc:.3f} is too good to be true: some features may only be known after the loan is "
-        "decided. Check {names}, and exclude any such column.",
+        "The validation AUC of {model}, {auc:.3f}, is too good to be true: some features may only be known after the "
+        "loan is decided. Check {names}, and exclude any such column.",
+        model=model,
         auc=auc,
         names=listed(suspects, _MOST_NAMED),
     )

@@ -14,7 +14,6 @@ from woeflow.report.facts import ROWS_OF, SAMPLE_NAMES, Facts, is_weighted, labe
 from woeflow.report.plots import roc_chart
 from woeflow.validation.comparison import GRID, Results
 from woeflow.validation.lights import Finding, attention
-from woeflow.validation.too_good import too_good
 
 Z_95 = 1.959964
 
@@ -164,8 +163,8 @@ def _findings(facts: Facts) -> list[Finding]:
     )
     as_validated = limits.light("auc_gap", champion.validation_auc - test)
     findings = attention(limits.light("auc", test), weak) + attention(as_validated, worse)
-    if facts.results.suspects:
-        findings.append(Finding("red", too_good(champion.validation_auc, facts.results.suspects)))
+    if facts.results.too_good:
+        findings.append(Finding("red", facts.results.too_good))
     return findings + attention(limits.light("auc_gap", train - test), overstated)
 
 
