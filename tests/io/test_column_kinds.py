@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support import make_loans, run_in
+from woeflow.dataset.identifiers import may_be_names
 from woeflow.dataset.special_codes import likely_codes
 
 ROWS, RNG = 1200, np.random.default_rng(0)
@@ -46,6 +47,9 @@ PROTECTED = {
     "z4": among("Black", "White", "Coloured", "Indian"),
     "z5": among("Hispanic or Latino", "Not Hispanic or Latino"),
     "z6": among("Mr", "Miss", "Dr"),
+    "z7": np.where(np.arange(ROWS) % 400 == 7, "Male", among("M", "F")),
+    "z8": among("Black", "White", "Mixed", "Other"),
+    "z9": with_some(among(*(f"slip {at}" for at in range(99))), among("M", "F")),
 }
 FEATURES = {
     "grace_days": among(0, 5, 9),
@@ -68,6 +72,10 @@ FEATURES = {
     "customer": among("new", "returning", "staff", "referred"),
     "pay_frequency": among("M", "F"),
     "autopay_disabled": among(0, 1),
+    "exposure": np.sort(RNG.lognormal(10, 0.8, ROWS)).round(),
+    "principal": np.sort(RNG.lognormal(11, 0.3, ROWS)).round()[::-1],
+    "x11": among(*(f"{at}0.000 - {at}9.999" for at in range(1, 8))),
+    "x12": among(*(f"EUR {at}0 001-{at + 1}0 000" for at in range(1, 8))),
 }
 
 
@@ -81,6 +89,12 @@ def test_each_column_gets_its_kind_unless_the_analyst_lists_it(tmp_path):
     assert set(found["set_aside"]) == {*LABELS, *PROTECTED} and found["protected"] == list(PROTECTED)
     listed = schema(categorical=["nationality"], numeric=["x2"])
     assert set(found["set_aside"]) - set(listed["set_aside"]) == {"nationality", "x2"}
+
+
+def test_chinese_names_are_told_from_places_and_trades():
+    assert may_be_names(["王伟", "李娜", "张秀英", "刘洋", "陳志明", "杨静", "欧阳明", "黄磊", "赵敏", "单小雨"])
+    assert not may_be_names(["北京", "上海", "江苏", "江西", "广东", "黑龙江", "四川", "河南", "湖北", "山东"])
+    assert not may_be_names(["高管", "白领", "工人", "教师", "医生", "公务员", "司机", "个体户", "农民", "程序员"])
 
 
 @pytest.mark.parametrize(

@@ -29,8 +29,18 @@ _FEW_KINDS = 8
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w{2,}>?")
 _IBAN = re.compile(r"[A-Z]{2}\d\d( ?[A-Z\d]{4}){2,7}( ?[A-Z\d]{1,3})?")
 _DIGITS_IN_GROUPS = re.compile(r"[A-Za-z]{0,5}[-+(#_ ]{0,2}\d[-\d ()./*]*[\dXx]( ?(x|ext\.?) ?\d+)?")
-_A_BAND = re.compile(r"\(?(0|\d+(0|99|01|51))(\.\d+)? ?- ?\d+(0|99|49)(\.\d+)?\)?|\d{4} ?[-/] ?(19|20)\d\d")
+_A_BAND = re.compile(
+    r"([A-Za-z]{1,3} )?\(?(0|\d+(0|99|01|51))(\.\d+)? ?- ?\d+(0|99|49)(\.\d+)?\)?|\d{4} ?[-/] ?(19|20)\d\d"
+)
+_THOUSANDS_MARK = re.compile(r"(?<=\d)[. ](?=\d{3}(?!\d))")
 _PERSONS_NAME = re.compile(r"[^\W\d_][\w'’.-]*(,? [^\W\d_][\w'’.-]*){1,3}")
+_CHINESE_NAME = re.compile(r"[\u4e00-\u9fff] ?[\u4e00-\u9fff]{1,2}")
+# About a hundred, which most people in China have; then the traditional forms that differ.
+_CHINESE_SURNAMES = frozenset(
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁任卢"
+    "姚沈钟姜崔谭陆范汪廖石金韦贾夏付傅方邹熊白孟秦邱侯江尹薛闫段雷龙黎史陶贺毛郝顾龚邵万钱严戴莫孔向汤洪"
+    "張劉陳楊黃趙吳孫馬羅鄭謝許韓鄧馮蕭蔣葉蘇呂盧鍾譚陸賈鄒龍賀顧萬錢嚴湯賴莊"
+)
 # The years 1998 to 2035, as SAS and Stata count days, and as Excel does.
 _DAY_NUMBERS = ((13_880, 27_760), (35_796, 49_675))
 
@@ -38,7 +48,9 @@ _DAY_NUMBERS = ((13_880, 27_760), (35_796, 49_675))
 def _is_contact(text: str) -> bool:
     if _EMAIL.search(text) or _IBAN.fullmatch(text):
         return True
-    return sum(map(str.isdigit, text)) >= 7 and bool(_DIGITS_IN_GROUPS.fullmatch(text)) and not _A_BAND.fullmatch(text)
+    if sum(map(str.isdigit, text)) < 7 or not _DIGITS_IN_GROUPS.fullmatch(text):
+        return False
+    return not _A_BAND.fullmatch(_THOUSANDS_MARK.sub("", text))
 
 
 def are_contacts(texts: list[str]) -> bool:
@@ -48,10 +60,13 @@ def are_contacts(texts: list[str]) -> bool:
 
 
 def may_be_names(texts: list[str]) -> bool:
-    """Whether nearly all are two to four words with capitals, as people's names are."""
+    """Whether nearly all are two to four words with capitals, or two or three characters that start with a surname."""
     found = sum(
         bool(_PERSONS_NAME.fullmatch(text)) and text[0].isupper() and text.split()[-1][0].isupper() for text in texts
     )
+    chinese = list(filter(_CHINESE_NAME.fullmatch, texts))
+    if 2 * sum(text[0] in _CHINESE_SURNAMES for text in chinese) > len(chinese):  # The others have rarer surnames.
+        found += len(chinese)
     return found > _FEW_NAMES and found > 0.8 * len(texts)
 
 
@@ -95,6 +110,12 @@ def look_like_serials(distinct: Floats) -> bool:
     return bool(distinct[0] >= 1000 and distinct[-1] < 10 * distinct[0] and np.mean(distinct % 10 == 0) < 0.3)
 
 
+def _thin_out(distinct: Floats) -> bool:
+    """Whether the highest lie far apart, as amounts do. A counter's steps are about even, but for a few leaps."""
+    steps = np.diff(distinct)
+    return bool(np.median(steps[-max(10, len(steps) // 20) :]) > 3 * np.median(steps))
+
+
 def why_numbers_identify(name: str, values: Floats, distinct: Floats, table_rows: int) -> str | None:
     """`values` are in the rows' order, and `distinct` ascending. Being unique is not enough: amounts often are."""
     if len(values) < FEW_VALUES or not np.isfinite(distinct[[0, -1]]).all():
@@ -108,8 +129,9 @@ def why_numbers_identify(name: str, values: Floats, distinct: Floats, table_rows
     span, nearly_unique = distinct[-1] - distinct[0], len(distinct) > 0.9 * len(values)
     if nearly_unique and not says_id(name):
         rising = np.mean(np.diff(values) > 0)
-        in_order = max(rising, np.mean(np.diff(values) < 0)) > 0.9 and (may_be_label or bool(UNNAMED.fullmatch(name)))
-        if in_order or (len(distinct) == len(values) and span < 1.1 * table_rows):
+        in_order = max(rising, np.mean(np.diff(values) < 0)) > 0.9
+        is_counter = in_order and (bool(UNNAMED.fullmatch(name)) or (may_be_label and not _thin_out(distinct)))
+        if is_counter or (len(distinct) == len(values) and span < 1.1 * table_rows):
             return code("a row number")
     if _named_as_id(name, len(distinct), len(values)):
         return IDENTIFIER

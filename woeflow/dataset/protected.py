@@ -1,7 +1,9 @@
 """Columns that a lender may not decide by, found by their names or by their values."""
 
 import re
+from collections import Counter
 
+import numpy as np
 import pyarrow.compute as pc
 
 from woeflow._utils.messages import code
@@ -31,11 +33,11 @@ _PAIRS = (
     "married/divorced, married/unmarried, 已婚/未婚, white/asian, white/hispanic, caucasian/asian, "
     "caucasian/african american, black/asian, white/coloured, black/indian, black/hispanic, "
     "hispanic or latino/not hispanic or latino, white/black or african american, christian/muslim, hindu/muslim, "
-    "catholic/protestant"
+    "catholic/protestant, m/f/male, m/f/female, white/mixed race, white/multiracial, white/biracial"
 )
 _TELLING = [set(pair.split("/")) for pair in _PAIRS.split(", ")]
 # These say it only with hardly any other value beside them: a car, too, is black or white, and a plan M or F.
-_ALONE = ({"m", "f"}, {"м", "ж"}, {"black", "white"})
+_ALONE = ({"m", "f"}, {"м", "ж"}, {"black", "white"}, {"black", "white", "mixed"})
 _PLACEHOLDER = re.compile(
     r"[uxon?-]?|xna|n/?a|others?|unknown|joint|divers|non.?binary|missing|unspecified|undisclosed|refused|declined"
     r"|(not|no|prefer not) (to say|disclosed|given|stated|provided|specified|known|available|applicable|answer)"
@@ -44,6 +46,7 @@ _LEADING_CODE = re.compile(r"^\w{1,2} ?[-=:.)] ?(?=\w{3})")
 # Beside these, M and F are monthly and fortnightly, or the like.
 _NOT_OF_PEOPLE = re.compile(r"freq|period|cycle|schedule|interval|\b(plan|rate|size|grade)\b")
 _MOST_VALUES = 15
+_MOST_STRAY = 0.05
 
 
 def says_protected(name: str) -> bool:
@@ -51,13 +54,32 @@ def says_protected(name: str) -> bool:
     return bool(_WORDS.search(words) or _STEMS.search(words))
 
 
-def is_protected(name: str, cells: Cells) -> bool:
-    if says_protected(name):
-        return True
-    if not is_text(cells) or len(distinct := pc.unique(cells)) > 3 * _MOST_VALUES:
-        return False
-    texts = (_LEADING_CODE.sub("", value.strip().rstrip(".").lower()) for value in distinct.drop_null().to_pylist())
-    values = {text for text in texts if not _PLACEHOLDER.fullmatch(text)}
+def _rows_by_value(cells: Cells) -> Counter[str]:
+    """Without placeholders. Empty, unless a few spellings fill the column."""
+    counted = pc.value_counts(cells.drop_null())
+    rows, found = counted.field("counts").to_numpy(), Counter[str]()
+    commonest = np.argsort(-rows, kind="stable")[: 3 * _MOST_VALUES]
+    if rows[commonest].sum() < (1 - _MOST_STRAY) * rows.sum():
+        return found
+    for value, count in zip(counted.field("values").take(commonest).to_pylist(), rows[commonest], strict=True):
+        if not _PLACEHOLDER.fullmatch(text := _LEADING_CODE.sub("", value.strip().rstrip(".").lower())):
+            found[text] += int(count)
+    return found
+
+
+def _without_strays(rows: Counter[str]) -> set[str]:
+    common = {value for value, count in rows.items() if count > max(3, rows.total() / 100)}
+    return common if sum(rows[value] for value in common) >= (1 - _MOST_STRAY) * rows.total() else set(rows)
+
+
+def _values_say_protected(name: str, values: set[str]) -> bool:
     if values in _ALONE:
         return not _NOT_OF_PEOPLE.search(words_of(name))
     return len(values) <= _MOST_VALUES and any(pair <= values for pair in _TELLING)
+
+
+def is_protected(name: str, cells: Cells) -> bool:
+    if says_protected(name):
+        return True
+    rows = _rows_by_value(cells) if is_text(cells) else Counter()
+    return any(_values_say_protected(name, values) for values in (set(rows), _without_strays(rows)))
