@@ -109,3 +109,9 @@ def test_uuids_are_kept_as_ids_and_a_list_is_unreadable(model, tmp_path):
     assert score(model, tmp_path / "l.pq")["loan_id"].tolist() == list(map(str, ids))
     lists = LOANS[:30].assign(age=pd.array([[40]] * 30, pd.ArrowDtype(pa.list_(pa.int64()))))
     assert load_model(model).score(lists)["flags"].str.contains("age: unreadable value").all()
+
+
+def test_after_training_on_ascii_a_file_may_be_in_any_usual_encoding(model, tmp_path):
+    later = LOANS[:30].assign(first_name="José")
+    later.to_csv(tmp_path / "later.csv", index=False, encoding="cp1252")
+    assert score(model, tmp_path / "later.csv")["score"].tolist() == load_model(model).score(later)["score"].tolist()

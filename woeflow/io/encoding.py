@@ -10,6 +10,7 @@ from charset_normalizer import from_bytes
 from woeflow._utils.errors import WoeflowError
 
 ENCODING_HELP = "Set data.encoding (--encoding) to the file's encoding, or save it as UTF-8."
+ASCII = "ascii"
 SAVE_HELP = "Save the table as CSV, Excel or Parquet."
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 # What spreadsheets and lending systems write. Among all known encodings, short files match oddities.
@@ -69,14 +70,17 @@ def _is_mostly_utf8(lines: list[bytes], encoding: str) -> bool:
 
 
 def detect_encoding(path: Path, head: bytes, stream: IO[bytes], trained: str | None) -> str:
-    """The encoding of `stream`, which starts with `head`. A later file is Unicode, or as the `trained` one was."""
+    """The encoding of `stream`, which starts with `head`.
+
+    A later file is Unicode, or as the `trained` one was; unless that was ASCII, which says nothing.
+    """
     if 8 * head[:200].count(0) > len(head[:200]) or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         lines, sample, encodings = [], head, _WIDE
     else:
-        others = _USUAL if trained is None else [] if trained.startswith("utf") else [trained]
+        others = _USUAL if trained is None or trained == ASCII else [] if trained.startswith("utf") else [trained]
         lines = _lines_beyond_ascii(stream) if others else []
         if not lines:
-            return "utf-8"
+            return ASCII if others else "utf-8"
         sample, encodings = b"\n".join([re.split(rb"[\r\n]", head, maxsplit=1)[0], *lines]), ["utf_8", *others]
     matches = from_bytes(sample, cp_isolation=encodings, preemptive_behaviour=False, threshold=_MOST_MESS)
     # Tables look messy in any encoding, but other text is hardly ever valid UTF-8 by accident. Ties go by the list.

@@ -19,7 +19,7 @@ import pyarrow.csv as pa_csv
 
 from woeflow._utils.errors import WoeflowError
 from woeflow._utils.messages import code
-from woeflow.io.encoding import ENCODING_HELP, detect_encoding, refuse_binary
+from woeflow.io.encoding import ASCII, ENCODING_HELP, detect_encoding, refuse_binary
 from woeflow.io.header import column_names, find_header, most_names
 from woeflow.io.known import known_columns
 from woeflow.io.limits import cell_too_long, check_unpacked
@@ -117,9 +117,10 @@ class TextFile:
         with _opened(path) as stream:
             trained_on = trained.origin.encoding if trained else None
             self.encoding = settings.encoding or detect_encoding(path, head, stream, trained_on)
+        self._codec = "utf-8" if self.encoding == ASCII else self.encoding  # Arrow reads only UTF-8 at full speed.
         whole = len(head) < _HEAD_BYTES
         with self._plain_faults():
-            text = codecs.getincrementaldecoder(self.encoding)().decode(head, whole).lstrip("\ufeff")
+            text = codecs.getincrementaldecoder(self._codec)().decode(head, whole).lstrip("\ufeff")
         self.separator = settings.separator or _likeliest_separator(text, expected)
         rows = _split(text, self.separator)
         if text and not rows:
@@ -160,7 +161,7 @@ class TextFile:
         """Arrow lets the end of the file close a quote, so the last cell can hold lines of any width."""
         if len(cell.strip().splitlines()) > 1:
             with _opened(self.path) as stream:
-                lines = deque(io.TextIOWrapper(stream, self.encoding), _HEAD_ROWS)
+                lines = deque(io.TextIOWrapper(stream, self._codec), _HEAD_ROWS)
             if "".join(lines).rstrip().endswith(cell.strip().splitlines()[-1].replace('"', '""')):
                 raise stray_quote(self._place(number))
 
@@ -168,7 +169,7 @@ class TextFile:
         """Where the row is that Arrow counts as `number`."""
         if self._skips_empty_lines:
             with _opened(self.path) as stream, suppress(csv.Error):
-                lines = io.TextIOWrapper(stream, self.encoding, errors="replace", newline="")
+                lines = io.TextIOWrapper(stream, self._codec, errors="replace", newline="")
                 for counted, row in enumerate(csv.reader(lines, delimiter=self.separator), 1):
                     number += not row
                     if counted == number:
@@ -182,7 +183,7 @@ class TextFile:
             yield
         except (UnicodeError, pa.ArrowInvalid, csv.Error) as error:
             if isinstance(error, UnicodeError) or "UTF8" in str(error):
-                raise WoeflowError(f"{self.path} is not {self.encoding} text throughout. {ENCODING_HELP}") from None
+                raise WoeflowError(f"{self.path} is not {self._codec} text throughout. {ENCODING_HELP}") from None
             raise cell_too_long(f"{self._place(odd_rows.rows_passed + 1 if odd_rows else 1)} or soon after,") from None
 
     def batches(self) -> Iterator[pa.Table]:
@@ -196,7 +197,7 @@ class TextFile:
             reader = pa_csv.open_csv(
                 stream,
                 pa_csv.ReadOptions(
-                    encoding=self.encoding,
+                    encoding=self._codec,
                     column_names=names,
                     block_size=max(_BLOCK_BYTES, 2_000 * len(names)),
                     use_threads=False,  # Only then are odd rows numbered.
