@@ -169,7 +169,7 @@ def score(
     model: ModelFolder = None,
     allow_blank: Annotated[
         list[str] | None,
-        Option(help="Score the file although this column is blank in nearly every row.", metavar="COLUMN"),
+        Option(help="Score the file although this column is mostly blank, 0 or fractions.", metavar="COLUMN"),
     ] = None,
     encoding: Encoding = None,
     separator: Separator = None,

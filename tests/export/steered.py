@@ -1,6 +1,6 @@
 """A card with formulas, dates, rules, a refer band and reasons by bin, and raw applicants for it."""
 
-from datetime import date, datetime
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ RULES = [
 ]
 REASONS = [
     {"feature": "burden", "text": "High debt"},
+    {"feature": "history", "blank": True, "text": "No first line stated"},
     {"feature": "usage", "blank": True, "text": "Usage not stated"},
     {"feature": "arrears", "value": -9, "text": "No bureau record"},
     {"feature": "stage", "value": "<5 years", "text": "Short history"},
@@ -39,7 +40,7 @@ def steered_loans(rows=3000):
         region=np.where(rng.random(rows) < 0.3 + 0.25 * bad, "İzmir", "Ankara"),
         city=rng.choice(["Here", "There", "Nowhere"], rows, p=[0.5, 0.47, 0.03]),
         applied=applied.strftime("%d/%m/%Y"),
-        first_line=pd.Series(first_line.strftime("%b-%Y")).mask(rng.random(rows) < 0.02),
+        first_line=pd.Series(first_line.strftime("%b-%Y")).mask(rng.random(rows) < 0.01 + 0.08 * bad),
     )
 
 
@@ -70,11 +71,11 @@ def raw_applicants(scorer):
 
 def typed_applicants(scorer):
     """With dates and numbers as such; and the types of the dates' columns."""
-    loans = steered_loans()[scorer.inputs][:200].dropna(subset="first_line").reset_index(drop=True)
+    loans = steered_loans()[scorer.inputs][:200]
     applied = [datetime.strptime(f"{text} 23:30", "%d/%m/%Y %H:%M") for text in loans["applied"]]
     loans = loans.assign(
         applied=pd.Series(applied, dtype=object),
-        first_line=[date(*datetime.strptime(text, "%b-%Y").timetuple()[:3]) for text in loans["first_line"]],
+        first_line=loans["first_line"].map(lambda text: datetime.strptime(text, "%b-%Y").date(), na_action="ignore"),
         debt=loans["debt"].str.replace(",", "").astype(float),
         loan_id=range(len(loans)),
     )

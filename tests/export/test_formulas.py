@@ -50,6 +50,18 @@ def test_oracle_flags_a_point_that_could_be_a_separator_and_reads_the_rest():
     check_formulas(typed)
 
 
+@pytest.mark.parametrize(
+    ("column", "for_blank", "general"),
+    [("usage", "Usage not stated", "usage"), ("first_line", "No first line stated", "history")],
+)
+def test_an_unreadable_cell_does_not_get_the_reason_for_a_blank(steered, column, for_blank, general):
+    """The exports' applicants have such cells too."""
+    applicants = raw_applicants(steered)[:200]
+    for cell, wanted in ((None, for_blank), ("sixty", general)):
+        scores = steered.score(applicants.assign(**{column: cell}), allow_blank=column)
+        assert set(scores.filter(like="reason").stack()) & {for_blank, general} == {wanted}
+
+
 def test_decisions_in_sql(steered, sql_engine):
     check_steered(steered, *sql_engine)
 

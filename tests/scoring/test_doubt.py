@@ -153,9 +153,42 @@ def test_a_column_is_refused_by_how_far_its_blanks_exceed_trainings():
 def test_fractions_are_refused_where_training_had_percentages():
     loans = make_loans()
     model = Scorecard("logistic").fit(loans[FEATURES].assign(usage=loans["usage"] * 100), loans["bad"]).model_
-    with pytest.raises(WoeflowError, match="only fractions in 'usage'"):
-        model.score(NEW)
-    assert len(model.score(NEW.assign(usage=0))) == len(model.score(NEW.assign(usage=NEW["usage"] * 100))) == 300
+    percent = NEW["usage"] * 100
+    for usage in (NEW["usage"], NEW["usage"].mask(NEW.index == 0, 2.3), NEW["usage"].mask(NEW.index < 150, percent)):
+        with pytest.raises(WoeflowError, match="'usage' as a fraction"):
+            model.score(NEW.assign(usage=usage))
+    for usage in (percent, percent.mask(NEW.index < 30, 0.5), percent.mask(NEW.index < 200, 0)):
+        assert len(model.score(NEW.assign(usage=usage))) == 300
+
+
+def test_an_amount_that_came_through_as_zeros_is_refused_and_a_segment_is_not(models):
+    model = models["scorecard"]
+    with pytest.raises(WoeflowError, match="'usage' 0 in 300 of 300 rows"):
+        model.score(NEW.assign(usage=0))
+    assert len(model.score(NEW.assign(usage=0), allow_blank="usage")) == len(model.score(NEW.assign(arrears=0))) == 300
+
+
+@pytest.mark.parametrize("rows", [8, 300])
+@pytest.mark.parametrize("dtype", [object, "str", "category"])
+def test_a_mistyped_amount_is_flagged_from_python_too(models, dtype, rows):
+    written = NEW["income"].map("{:,.0f}".format).mask(NEW.index == 7, "45,00")
+    flags = models["scorecard"].score(NEW.assign(income=written.astype(dtype))[:rows])["flags"]
+    assert flags[flags != ""].to_dict() == {7: "income: unreadable value"}
+
+
+def test_a_mistyped_amount_is_flagged_in_a_workbook_and_among_numbers(project, models, tmp_path):
+    mixed = NEW.assign(income=NEW["income"].astype(object).mask(NEW.index == 7, "45,00"))
+    mixed.to_excel(tmp_path / "in.xlsx", index=False)
+    woeflow("score", tmp_path / "in.xlsx", "-o", tmp_path / "out.csv", "--model", project / "models/scorecard")
+    for scores in (models["scorecard"].score(mixed), pd.read_csv(tmp_path / "out.csv")):
+        assert scores["flags"][7] == "income: unreadable value"
+
+
+def test_training_from_python_does_not_read_a_mistyped_amount():
+    loans = make_loans(1000)
+    written = loans["income"].map("{:,.0f}".format).mask(loans.index < 3, "45,00")
+    with pytest.warns(match="3 of its cells hold no number"):
+        Scorecard("logistic", decimal=".").fit(loans[FEATURES].assign(income=written), loans["bad"])
 
 
 def test_trainings_own_slips_make_no_others_believable():

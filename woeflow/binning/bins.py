@@ -98,9 +98,15 @@ class Bins:
         slots.update(dict.fromkeys((name.lower() for name in self.rare), self.rare_bin))
         return Vocabulary(slots | dict(zip([*map(key_of, self.specials), ""], self.routes, strict=True)))
 
+    @cached_property
+    def _ordinary_categories(self) -> Vocabulary[int]:
+        """A special value, such as -9 among words, says nothing of what a category looks like."""
+        specials = set(map(key_of, self.specials))
+        return Vocabulary({key: slot for key, slot in self.vocabulary.by_key.items() if key not in specials})
+
     def slot_of_new(self, name: str | None = None) -> int:
         """Of a category that training never had."""
-        is_rare = self.new_are_rare and (name is None or self.vocabulary.could_hold(name))
+        is_rare = self.new_are_rare and (name is None or self._ordinary_categories.could_hold(name))
         return self.rare_bin if is_rare else self.unseen_slot
 
     @cached_property

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from woeflow._utils.files import PLAIN_NUMBER
 from woeflow.dataset.categories import TRUTH_VALUES
-from woeflow.dataset.columns import Column, Floats, Labels, Mask, key_of, special_number
+from woeflow.dataset.columns import Column, Floats, Labels, Mask, key_of, label_of, special_number
 from woeflow.dataset.schema import DecimalMark, Feature, Percent
 
 Cells: TypeAlias = pa.Array | pa.ChunkedArray
 """As a file holds them."""
 AnyCells: TypeAlias = Cells | NDArray[Any] | Labels
-"""Or as a DataFrame does: numpy's numbers or booleans, or anything else by its distinct values."""
+"""Or as a DataFrame does: numpy's numbers or booleans, or anything else by its distinct values, as written."""
 
 # By exact spelling: "none" in lower case is more often a category than a blank.
 BLANKS = (
@@ -50,10 +50,13 @@ def as_text(cells: Cells) -> Cells:
 
 def read_labels(cells: AnyCells) -> Labels:
     """Cells as categories. Every spelling of a blank gets the empty name."""
-    if not isinstance(cells, Labels):
+    if isinstance(cells, Labels):
+        names = list(map(label_of, cells.names))
+    else:
         cells = pa.array(cells) if isinstance(cells, np.ndarray) else cells
         cells = Labels.from_arrow(pa.array(_floats(cells)) if pa.types.is_float32(cells.type) else cells)
-    return Labels(cells.codes, ["" if name in _BLANK_SET else name for name in cells.names], cells.ordered)
+        names = cells.names
+    return Labels(cells.codes, ["" if name in _BLANK_SET else name for name in names], cells.ordered)
 
 
 @dataclass(frozen=True)

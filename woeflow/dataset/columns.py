@@ -1,7 +1,7 @@
 """Columns in memory, which are numbers or labels, and how names and labels are matched."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TypeAlias
@@ -38,7 +38,14 @@ def label_of(value: Any) -> str:
         return str(int(value))
     if isinstance(value, Decimal):
         return f"{value:f}".rstrip("0").rstrip(".") if "." in f"{value:f}" else f"{value:f}"
-    return label_of(value.decode(errors="replace")) if isinstance(value, bytes) else str(value)
+    return label_of(as_written(value)) if isinstance(value, bytes) else str(value)
+
+
+def as_written(value: Any) -> str:
+    """A cell as a file would hold it. Text stays as it is: `45,00` names the category 45, but may be no number."""
+    if isinstance(value, str):
+        return value
+    return value.decode(errors="replace") if isinstance(value, bytes) else label_of(value)
 
 
 def number_text(value: float) -> str:
@@ -101,17 +108,17 @@ class Labels:
         )
 
     @classmethod
-    def of_cells(cls, cells: Iterable[Any]) -> "Labels":
+    def of_cells(cls, cells: Iterable[Any], name_of: Callable[[Any], str] = label_of) -> "Labels":
         """With a name for each cell, which is quickest for a few."""
-        names = ["" if cell is None or (isinstance(cell, float) and cell != cell) else label_of(cell) for cell in cells]
+        names = ["" if cell is None or (isinstance(cell, float) and cell != cell) else name_of(cell) for cell in cells]
         return cls(np.arange(len(names)), names)
 
     @classmethod
-    def from_arrow(cls, array: pa.Array | pa.ChunkedArray) -> "Labels":
+    def from_arrow(cls, array: pa.Array | pa.ChunkedArray, name_of: Callable[[Any], str] = label_of) -> "Labels":
         encoded = array.dictionary_encode()
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
-        names = cls.of_cells(encoded.dictionary.to_pylist()).names
+        names = cls.of_cells(encoded.dictionary.to_pylist(), name_of).names
         indices = encoded.indices.cast(pa.int32())
         return cls((indices.fill_null(-1) if indices.null_count else indices).to_numpy(), names)
 

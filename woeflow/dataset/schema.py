@@ -37,6 +37,10 @@ class Feature:
     """How a derived feature follows from other columns."""
     blank_share: float | None = None
     """In training. It is kept for the columns that only formulas use, which have no bins to tell it."""
+    fraction_share: float | None = None
+    """Of training's positive numbers, those below 1."""
+    zero_share: float | None = None
+    """Of training's rows. It is kept only for amounts: a count may well be 0 in a whole segment."""
     either_mark: bool = False
     """Set for one file, whose separator suggests the other decimal mark than training's. No model stores it."""
 

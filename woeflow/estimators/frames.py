@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from woeflow._utils.errors import WoeflowError, listing
 from woeflow.dataset.cells import AnyCells
-from woeflow.dataset.columns import Labels, label_of
+from woeflow.dataset.columns import Labels, as_written, label_of
 from woeflow.dataset.schema import DecimalMark
 
 Values: TypeAlias = Any
@@ -56,7 +56,7 @@ def _spelt_with(mark: DecimalMark, cells: Iterable[Any]) -> list[Any]:
 def cells_of(values: Values, mark: DecimalMark = ".") -> AnyCells:
     """Numbers that stand among text become text too, with the decimal `mark` that the column will be read by."""
     if isinstance(values, pd.Categorical):
-        names = list(map(label_of, _spelt_with(mark, values.categories)))
+        names = list(map(as_written, _spelt_with(mark, values.categories)))
         return Labels(values.codes.astype(np.int32), names, bool(values.ordered))
     if values.dtype.kind in "fiub":
         plain = np.asarray(values) if isinstance(values, pd.arrays.SparseArray) else values
@@ -71,16 +71,17 @@ def cells_of(values: Values, mark: DecimalMark = ".") -> AnyCells:
             return cells
         has_no_dictionary = pa.types.is_nested(cells.type) or isinstance(cells.type, pa.BaseExtensionType)
         one_by_one = has_no_dictionary or len(cells) <= _FEW_ROWS
-        return Labels.of_cells(cells.to_pylist()) if one_by_one else Labels.from_arrow(cells)
+        return Labels.of_cells(cells.to_pylist(), as_written) if one_by_one else Labels.from_arrow(cells, as_written)
     if holds_numbers(values):
         numbers = np.where(pd.isna(values), np.nan, np.asarray(values)).astype(np.float64)
         if not (np.abs(numbers) > 2**53).any():  # Longer codes would lose their last digits.
             return numbers
     if values.dtype == object and pd.api.types.infer_dtype(values) != "string":
         # Cell by cell: pandas takes True and 1 for one value, and cannot hash a list.
-        values = np.array(Labels.of_cells(_spelt_with(mark, np.where(pd.isna(values), None, values))).names, object)
+        spelt = _spelt_with(mark, np.where(pd.isna(values), None, values))
+        values = np.array(Labels.of_cells(spelt, as_written).names, object)
     codes, names = pd.factorize(values)
-    return Labels(codes, list(map(label_of, names)))
+    return Labels(codes, list(map(as_written, names)))
 
 
 def text_array(labels: Labels) -> Any:

@@ -102,7 +102,7 @@ class Scorer:
     def score(self, frame: pd.DataFrame, allow_blank: Sequence[str] = ()) -> pd.DataFrame:
         """A row for each row of `frame`, with its index: the id, pd, score, decision, four reasons and flags.
 
-        A column that is blank far more often than in training is refused unless it is in `allow_blank`.
+        A column with far more blanks, zeros or fractions than in training is refused unless it is in `allow_blank`.
 
         >>> import pandas as pd
         >>> from woeflow import Scorecard, example_loans

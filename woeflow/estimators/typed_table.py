@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from woeflow._utils.errors import SettingError, WoeflowError, listing
 from woeflow._utils.parallel import on_all_cores
-from woeflow.dataset.cells import AnyCells, Cells, type_cells
+from woeflow.dataset.cells import AnyCells, Cells, read_labels, type_cells
 from woeflow.dataset.columns import Column, Ints, Labels, Mask, find_column, number_text
 from woeflow.dataset.inference import ColumnType, Specials, infer_types, rows_to_infer_from
 from woeflow.dataset.relatives import find_relatives
@@ -41,7 +41,7 @@ def _are_codes(values: Values, cells: AnyCells) -> bool:
     return (
         isinstance(cells, Labels)
         and 1 < len(cells.names) <= _MOST_CODES
-        and all(name.lstrip("-").isdigit() for name in cells.names)
+        and all(name.lstrip("-").isdigit() for name in read_labels(cells).names)
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from unicodedata import normalize
 
-from woeflow.dataset.categories import ERROR_SIGN, TRUTH_VALUES, Vocabulary
+from woeflow.dataset.categories import ERROR_SIGN, LETTERS, LOST_CHARACTER, TRUTH_VALUES, Vocabulary
 from woeflow.dataset.cells import BLANKS
 from woeflow.dataset.formulas.evaluate import LARGEST, SMALLEST
 from woeflow.dataset.schema import Feature
@@ -27,7 +27,11 @@ from woeflow.export.steps import (
     step,
 )
 
-_FAILED = Pattern(f"{ERROR_SIGN}.*", [f"{ERROR_SIGN}*"])
+_ANY_TEXT = f"[^{LOST_CHARACTER}]*({LOST_CHARACTER}[^{LOST_CHARACTER}]*)*"  # To most engines, `.` is no line break.
+_SPOILT = Pattern(
+    f"({ERROR_SIGN}|[^{LOST_CHARACTER}]*{LOST_CHARACTER}){_ANY_TEXT}", [f"{ERROR_SIGN}*", f"*{LOST_CHARACTER}*"]
+)
+_NO_LETTER = Pattern(f"[^{LETTERS}]+", ["*"], [f"*[{LETTERS}]*"])
 _WHOLE_WITH_COMMA = Pattern("-?(0|[1-9][0-9]*),00?", ["*[0-9],0", "*[0-9],00"], ["?*[^0-9]*,*", "[^0-9-]*", "0?*,*"])
 
 
@@ -53,7 +57,7 @@ class Label:
         return step("code", case(_truths(self.lower), self.number), self.column)
 
     def is_among(self, vocabulary: Vocabulary[bool]) -> Expr:
-        return any_of([_among(self.lower, vocabulary.by_key), self.number_or_truth.is_in(vocabulary.by_number)])
+        return any_of([_among(self.lower, vocabulary.by_spelling), self.number_or_truth.is_in(vocabulary.by_number)])
 
 
 def _among(lower: Expr, keys: Iterable[str]) -> Expr:
@@ -92,18 +96,18 @@ class Cell:
         return cls(feature, value, label.lower, label.number)
 
     @property
-    def _is_blank(self) -> Expr:
+    def is_blank(self) -> Expr:
         if self.text is None:
             return apply("is_null", self.number)
         return any_of([apply("is_null", self.text), self.text.is_in(BLANKS)])
 
     def meets(self, rule: Rule) -> Expr:
         if rule.test == "blank":
-            return self._is_blank
+            return self.is_blank
         if rule.test == "among":
             return _among(self.lower, rule.texts)
-        if rule.test == "failed":
-            return fits(self.lower, _FAILED)
+        if rule.test in ("spoilt", "no_letter"):
+            return fits(self.lower, _SPOILT if rule.test == "spoilt" else _NO_LETTER)
         if rule.test == "no_number":
             return apply("is_null", self.number)
         if rule.test == "equals":
@@ -118,7 +122,7 @@ class Cell:
             return self.number
         if self.text is not None and feature.kind == "category":
             codes = vocabulary_of(feature.special_values)
-            is_none = any_of([self._is_blank, Label(self.text, feature.name).is_among(codes)])
+            is_none = any_of([self.is_blank, Label(self.text, feature.name).is_among(codes)])
             return step("operand", case([(is_none, NO_TEXT)], self.text), feature.name)
         size = apply("abs", self.number)
         is_code = self.number.is_in(code for code in feature.special_values if not isinstance(code, str))

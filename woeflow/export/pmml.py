@@ -12,7 +12,7 @@ from woeflow.dataset.columns import number_text
 from woeflow.export.pmml_spelling import NUMBER, OPERATORS, TEXT, Names, PmmlSpelling
 from woeflow.export.results import Judged, Results
 from woeflow.export.rules import Rule
-from woeflow.export.steps import Expr, apply, step
+from woeflow.export.steps import NEVER, Expr, apply, step
 from woeflow.models.additive import Term
 from woeflow.models.model import Model
 
@@ -41,6 +41,9 @@ def _simple_predicates(test: Expr, spelt: PmmlSpelling) -> Iterator[Element]:
     if test.op == "or":
         yield from (each for part in test.args for each in _simple_predicates(part, spelt))
         return
+    if test == NEVER:
+        yield Element("False")
+        return
     if test.op not in (*OPERATORS, "in", "among"):  # No predicate says it, so a field holds it as 1 or 0.
         test = step("holds", test)
     field, operator = spelt.field_of(test.args[0]), OPERATORS.get(test.op, "equal")
@@ -55,7 +58,7 @@ def _predicate(judged: Judged, rule: Rule, spelt: PmmlSpelling) -> Element:
     if rule.test == "otherwise":
         return Element("True")
     either = Element("CompoundPredicate", booleanOperator="or")
-    either.extend(list(_simple_predicates(judged.cell.meets(rule), spelt)))
+    either.extend(list(_simple_predicates(judged.meets(rule), spelt)))
     return either if len(either) > 1 else either[0]
 
 

@@ -30,17 +30,6 @@ def _escaped(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", lambda found: rf"\x{{{ord(found[0]):X}}}", text)
 
 
-def _without_classes(regex: str) -> str:
-    """pypmml cuts a constant short at `]`."""
-
-    def spelt_out(found: re.Match[str]) -> str:
-        named = {"0-9": r"\d", "1-9": r"(?:(?!0)\d)", "a-z": r"\p{Lower}"}
-        either = named.get(found[2]) or f"(?:{'|'.join(map(_escaped, found[2]))})"
-        return f"(?:(?!{either}).)" if found[1] else either
-
-    return re.sub(r"\[(\^?)(.+?)\]", spelt_out, regex)
-
-
 def _constant(value: float | str) -> Element:
     constant = Element("Constant", dataType="string" if isinstance(value, str) else "double")
     constant.text = str(value)
@@ -168,7 +157,7 @@ class PmmlSpelling:
             case "is_number":
                 return _apply("matches", *args, _PLAIN_NUMBER)
             case "fits":
-                return _apply("matches", *args, f"^{_without_classes(value.value.regex)}$")
+                return _apply("matches", *args, self._strict(as_expr(f"^{value.value.regex}$")))
             case "in" | "among" if value.args[0].is_text:  # Engines misread quotes, backslashes and `<` in lists.
                 return _apply("matches", *args, f"^({'|'.join(map(_escaped, value.value))})$")
             case "in":

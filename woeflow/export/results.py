@@ -1,7 +1,7 @@
 """From a raw row to points, doubts, the decision, reasons and flags, as steps that give what `scoring` does."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from woeflow.export.cells import Cell
@@ -20,6 +20,10 @@ class Judged:
 
     cell: Cell
     rules: list[Rule]
+    has_unreadable_input: Expr = NEVER
+
+    def meets(self, rule: Rule) -> Expr:
+        return all_of(self.has_unreadable_input, self.cell.is_blank) if rule.test == "lost" else self.cell.meets(rule)
 
     @cached_property
     def states(self) -> list[State]:
@@ -28,7 +32,7 @@ class Judged:
     @cached_property
     def _state(self) -> Expr:
         *rules, otherwise = self.rules
-        branches = [(self.cell.meets(rule), self.states.index(rule.state)) for rule in rules]
+        branches = [(self.meets(rule), self.states.index(rule.state)) for rule in rules]
         return step("state", case(branches, self.states.index(otherwise.state)), self.cell.feature.name)
 
     def has_fault(self, fault: Fault) -> Expr:
@@ -54,6 +58,9 @@ class Results:
         self._formulas = Formulas(model.needed.values(), types)
         flagged = (*model.features, *(each for each in model.sources if not each.formula))
         self.judged = {each.name: Judged(self._formulas.cells[each.name], rules_for(model, each)) for each in flagged}
+        for name in (each.name for each in model.features if each.formula):
+            unreadable = any_of(self.judged[each].has_fault("unreadable value") for each in model.inputs_of(name))
+            self.judged[name] = replace(self.judged[name], has_unreadable_input=unreadable)
 
     def _points(self, term: Term) -> Expr:
         return self.judged[term.bins.feature].by_state("points", lambda state: int(term.values[state.slot]))

@@ -39,10 +39,13 @@ class State(NamedTuple):
 class Rule:
     """A cell is read as text, trimmed, and as the number that it holds or spells.
 
-    `among` is for one of the `texts` in any letter case, and `failed` for a spreadsheet's error.
+    `among` is for one of the `texts` in any letter case, `spoilt` for what `is_spoilt`, and `lost` for a formula
+    that is blank where one of its inputs is unreadable.
     """
 
-    test: Literal["blank", "among", "failed", "no_number", "equals", "below", "at_most", "otherwise"]
+    test: Literal[
+        "lost", "blank", "among", "spoilt", "no_letter", "no_number", "equals", "below", "at_most", "otherwise"
+    ]
     state: State
     numbers: tuple[float, ...] = ()
     texts: tuple[str, ...] = ()
@@ -71,7 +74,7 @@ def _state(model: Model, feature: Feature, value: float | str, *, unreadable: bo
     fault = fault_of(feature, bins, TypedColumn(column, np.array([unreadable])))
     if bins is None:
         return State(fault)
-    slot, reason = int(bins.locate(column)[0]), model.reason_of(feature.name, column)
+    slot, reason = int(bins.locate(column)[0]), model.reason_of(feature.name, column, np.array([unreadable]))
     return State(fault, slot, slot == bins.missing_slot, reason.names[reason.codes[0]])
 
 
@@ -107,15 +110,17 @@ def _category_rules(model: Model, feature: Feature) -> Iterator[Rule]:
     bins = model.bins.get(feature.name)
     known = bins.vocabulary if bins else vocabulary_of(feature.words)
     yield from _among(
-        {key: state_of(key) for key in (*known.by_key, *(TRUTH_VALUES if known.by_number else ())) if key}
+        {key: state_of(key) for key in (*known.by_spelling, *(TRUTH_VALUES if known.by_number else ())) if key}
     )
     states = {number: state_of(key_of(number)) for number in known.by_number}
     for state in dict.fromkeys(states.values()):
         yield Rule("equals", state, tuple(number for number, own in states.items() if own == state))
     # No category has these names: names are trimmed, and codes are shorter.
-    failed, word, number = state_of(f"{ERROR_SIGN} "), state_of(" "), state_of("9e99")
-    if failed != word:
-        yield Rule("failed", failed)
+    spoilt, signs, word, number = map(state_of, (f"{ERROR_SIGN} ", "? ", "x ", "9e99"))
+    if spoilt != word:
+        yield Rule("spoilt", spoilt)
+    if signs != word:
+        yield Rule("no_letter", signs)
     if word != number:
         yield Rule("no_number", word)
     yield Rule("otherwise", number)
@@ -123,4 +128,8 @@ def _category_rules(model: Model, feature: Feature) -> Iterator[Rule]:
 
 def rules_for(model: Model, feature: Feature) -> list[Rule]:
     """Of a feature of the model, or of a column that only its formulas use."""
-    return list((_category_rules if feature.kind == "category" else _number_rules)(model, feature))
+    blank, *others = (_category_rules if feature.kind == "category" else _number_rules)(model, feature)
+    general = model.reason_for(feature.name)
+    if feature.formula and blank.state.reason != general:
+        return [Rule("lost", blank.state._replace(reason=general)), blank, *others]
+    return [blank, *others]

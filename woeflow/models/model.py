@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from woeflow.binning.bins import Bins
-from woeflow.dataset.columns import Column, Labels
+from woeflow.dataset.columns import Column, Labels, Mask, is_blank
 from woeflow.dataset.schema import Feature, Origin
-from woeflow.dataset.typed import in_order_of_use
+from woeflow.dataset.typed import in_order_of_use, inputs_among
 from woeflow.models.additive import Card
 from woeflow.models.baseline import Baseline
 from woeflow.models.policy import Policy, Threshold
@@ -94,6 +94,10 @@ class Model:
     def derived(self) -> list[Feature]:
         return [each for each in self.needed.values() if each.formula]
 
+    def inputs_of(self, feature: str) -> list[str]:
+        """The columns that it follows from, or else its own."""
+        return inputs_among(in_order_of_use([feature], self.needed.__getitem__))
+
     @cached_property
     def threshold(self) -> Threshold:
         return Threshold(self.cutoff, self.scaling, isinstance(self.predictor, Card), self.policy.refer_within)
@@ -106,13 +110,15 @@ class Model:
         """With the cutoff that approves from this score up."""
         return replace(self, cutoff=self.threshold.at_score(score).pd)
 
-    def reason_of(self, feature: str, column: Column) -> Labels:
-        """For each row, the reason that is given if this feature is one."""
+    def reason_of(self, feature: str, column: Column, unreadable: Mask) -> Labels:
+        """For each row, the reason that is given if this feature is one. `unreadable` is of any of its inputs."""
         bins, own = self.bins[feature], [each for each in self.bin_wording if each.feature == feature]
         codes = np.zeros(len(column), np.int32)
         # A blank's or a code's own wording goes before that of a bin which it has joined.
         for at, each in sorted(enumerate(own, 1), key=lambda numbered: numbered[1].is_of_one_value(bins)):
             codes[each.rows_of(bins, column)] = at
+        if unreadable.any():  # It is scored as a blank, but the applicant did state something.
+            codes[unreadable & is_blank(column)] = 0
         return Labels(codes, [self.reason_for(feature), *(each.text for each in own)])
 
     def reason_for(self, feature: str) -> str:

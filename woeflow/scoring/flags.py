@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from woeflow.binning.bins import Bins
-from woeflow.dataset.categories import ERROR_SIGN
+from woeflow.dataset.categories import is_spoilt
 from woeflow.dataset.cells import TypedColumn
 from woeflow.dataset.columns import Floats, Labels, Mask, is_blank
 from woeflow.dataset.schema import Feature
@@ -56,9 +56,7 @@ def _faults_without_bins(feature: Feature, typed: TypedColumn) -> dict[Fault, Ma
     faults: dict[Fault, Mask] = {} if unreadable is None else {"unreadable value": unreadable}
     if isinstance(column, Labels):
         known = vocabulary_of(feature.words)
-        are_unseen = (
-            not known.get(name, False) if feature.words else name.startswith(ERROR_SIGN) for name in column.names
-        )
+        are_unseen = (not known.get(name, False) if feature.words else is_spoilt(name) for name in column.names)
         faults["unseen category"] = column.spread(are_unseen, False, bool) & ~is_blank(column)
     else:
         faults["out of range"] = _out_of_range(column, feature, special_numbers(feature))

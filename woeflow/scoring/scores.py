@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from woeflow.dataset.columns import Column, Columns, Floats, Ints, Labels, Mask
+from woeflow.dataset.columns import Column, Floats, Ints, Labels, Mask
 from woeflow.dataset.typed import Typed
 from woeflow.models.additive import Card
 from woeflow.models.model import MOST_REASONS, Model
@@ -37,13 +37,18 @@ def _joined_flags(flags: dict[Flag, Mask], rows: int) -> Labels:
     return Labels(codes, texts)
 
 
-def _reasons(model: Model, columns: Columns, effects: Effects) -> list[Labels]:
+def _any_unreadable(typed: Typed, names: list[str]) -> Mask:
+    masks = [mask for name in names if (mask := typed[name].unreadable) is not None]
+    return np.asarray(np.any(masks, axis=0))
+
+
+def _reasons(model: Model, typed: Typed, effects: Effects) -> list[Labels]:
     """The features that cost the most against the average applicant. Of two that tie, the first in the model."""
     shortfalls = np.array(list(effects.values())).T.copy()
     rows, texts, by_bin = np.arange(len(shortfalls)), ["", *map(model.reason_for, effects)], {}
     for at, name in enumerate(effects, 1):
         if any(each.feature == name for each in model.bin_wording):
-            worded = model.reason_of(name, columns[name])
+            worded = model.reason_of(name, typed[name].values, _any_unreadable(typed, model.inputs_of(name)))
             by_bin[at] = worded.codes + len(texts)
             texts += worded.names
     reasons = []
@@ -67,12 +72,11 @@ def _after_rules(reasons: list[Labels], policy: Policy, rule: Ints, decisions: I
 
 def score_typed(model: Model, typed: Typed) -> Scores:
     effects: Effects = {}
-    columns = plain_columns(typed)
-    log_odds = model.predictor.log_odds(columns, effects)
+    log_odds = model.predictor.log_odds(plain_columns(typed), effects)
     chance, score = probability(log_odds), model.scaling.score(log_odds)
     flags = flags_of(model, typed)
     rows = standing(model, typed, chance, flags, below=model.threshold.limits[0])
-    decisions, reasons = decide(model, rows), _reasons(model, columns, effects)
+    decisions, reasons = decide(model, rows), _reasons(model, typed, effects)
     if model.policy.rules:
         reasons = _after_rules(reasons, model.policy, rows.rule, decisions)
     return Scores(

@@ -6,6 +6,7 @@ import numpy as np
 
 from woeflow.dataset.columns import Labels, is_blank
 from woeflow.dataset.sample import Sample
+from woeflow.dataset.shares import with_shares
 from woeflow.dataset.usual_range import usual_range
 from woeflow.models.model import Model
 
@@ -13,7 +14,7 @@ _FEWEST_EMPTY_ROWS = 10
 
 
 def with_experience(model: Model, sample: Sample) -> Model:
-    """The model with the usual range of each number, and the most blanks in a row, of the training `sample`."""
+    """The model with the range and shares of each number, and the most blanks in a row, of the training `sample`."""
     features, counted = {feature.name: feature for feature in model.features}, set(model.blanks_counted)
     blanks = np.zeros(len(sample.outcome), np.int16)
     for name, column in sample.each_column(list(features)):
@@ -24,7 +25,8 @@ def with_experience(model: Model, sample: Sample) -> Model:
             for special in model.bins[name].special_numbers:
                 set_apart |= column == special
             features[name] = replace(
-                features[name], usual=usual_range(column[~set_apart] if set_apart.any() else column)
+                with_shares(features[name], column),
+                usual=usual_range(column[~set_apart] if set_apart.any() else column),
             )
     empty = blanks == len(counted)
     if empty.sum() < min(_FEWEST_EMPTY_ROWS, len(blanks) / 100):  # A stray empty row makes no blank form ordinary.

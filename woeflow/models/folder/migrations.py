@@ -35,7 +35,7 @@ def _predictor_from_1(predictor: Json) -> Json:
 
 def _from_1(model: Json) -> Json:
     """It kept neither training's ranges nor its blanks by row, so those flags are never raised."""
-    unknown = dict.fromkeys(("usual", "date_layout", "formula", "blank_share"))
+    unknown = dict.fromkeys(("usual", "date_layout", "formula", "blank_share", "fraction_share", "zero_share"))
     model = model | {
         "origin": model["origin"]
         | {"target": model["origin"]["target"] | {"others": []}, "separator": None, "weight_kind": "sampling"},

@@ -113,6 +113,8 @@ class FeatureRecord(Record):
     date_layout: str | None
     formula: FormulaRecord | None
     blank_share: float | None
+    fraction_share: float | None
+    zero_share: float | None
 
 
 class ScalingRecord(Record):
