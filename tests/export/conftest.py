@@ -5,6 +5,7 @@ import duckdb
 import pytest
 
 from tests.export.engines import executing, jpmml, pypmml, querying
+from tests.export.pooled import train_pooled
 from tests.export.steered import train_steered
 
 
@@ -28,3 +29,8 @@ def sql_engine(request):
 @pytest.fixture(scope="session")
 def steered(tmp_path_factory):
     return train_steered(tmp_path_factory.mktemp("steered"))
+
+
+@pytest.fixture(scope="session")
+def pooled(tmp_path_factory):
+    return train_pooled(tmp_path_factory.mktemp("pooled"))

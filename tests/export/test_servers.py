@@ -25,6 +25,7 @@ from tests.awkward import (
     train_awkward,
 )
 from tests.export.engines import querying
+from tests.export.pooled import check_pooled_sql
 from tests.export.readings import NUMBERS, SQL_CHECKS, typed_in_sql
 from tests.export.steered import check_steered
 from tests.support import CARDS, free_port, wait_for
@@ -145,7 +146,8 @@ def test_values_on_a_real_server(engine, check):
     check(typed_in_sql(*engine))
 
 
-def test_decisions_on_a_real_server(engine, steered):
+def test_decisions_on_a_real_server(engine, steered, pooled):
+    check_pooled_sql(pooled, *engine)
     check_steered(steered, *engine)
 
 
@@ -217,5 +219,6 @@ def test_values_on_a_local_spark(in_spark, check):
     check(typed_in_sql("spark", in_spark))
 
 
-def test_decisions_on_a_local_spark(in_spark, steered):
+def test_decisions_on_a_local_spark(in_spark, steered, pooled):
+    check_pooled_sql(pooled, "spark", in_spark)
     check_steered(steered, "spark", in_spark)
