@@ -16,6 +16,7 @@ from woeflow.dataset.inference import input_type
 from woeflow.dataset.never_true import refuse_tests_of_codes
 from woeflow.dataset.protected import is_protected
 from woeflow.dataset.schema import Feature, TableFacts
+from woeflow.dataset.shares import with_shares
 from woeflow.dataset.typed import Typed, in_order_of_use, inputs_among, type_table
 
 IS_PROTECTED = "a protected column"
@@ -67,7 +68,9 @@ class Scope:
                 continue
             column = typed[feature.name].values
             words = _every_category(column.distinct()) if isinstance(column, Labels) else feature.words
-            found.append(replace(feature, blank_share=round(float(is_blank(column).mean()), 6), words=words))
+            found.append(
+                replace(with_shares(feature, column), blank_share=round(float(is_blank(column).mean()), 6), words=words)
+            )
         return found
 
     def parse(self, text: str, key: str, forbidden: Mapping[str, str], not_yet: Collection[str] = ()) -> Formula:
