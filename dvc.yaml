@@ -15,7 +15,7 @@ stages:
 
   woe_iv:
     cmd: python -m stages.woe_iv
-    params: [seed, woe_iv, merge_features.exclude]
+    params: [woe_iv, merge_features.exclude]
     deps: [stages/woe_iv.py, woeflow, requirements.txt, data/samples/train, data/bins.json]
     outs: [data/iv.json, {reports/bins.csv: {cache: false}}]
 
@@ -30,7 +30,13 @@ stages:
     params: [merge_features, models]
     deps: [stages/merge_features.py, woeflow, requirements.txt,
       data/samples/train, data/schema.json, data/bins.json, data/iv.json, data/forest.json]
-    outs: [data/selected.json, data/decisions.json, data/model_inputs, {reports/features.csv: {cache: false}}]
+    outs: [data/selected.json, data/decisions.json, data/model_inputs, data/search.json, {reports/features.csv: {cache: false}}]
+
+  discover:
+    cmd: python -m stages.discover
+    params: [seed, discover]
+    deps: [stages/discover.py, woeflow, requirements.txt, data/samples/train, data/search.json]
+    outs: [data/discovered.json, {reports/discovered.csv: {cache: false}}]
 
   train_models:  # A model's file in data/model_inputs holds just the features, bins and options that it takes.
     foreach: ${models}
@@ -38,16 +44,16 @@ stages:
       cmd: python -m stages.train_models ${key}
       params: [seed, scaling, train.folds, train.validation_rows, train.max_rows,
         train.population_bad_rate, train.reject_inference, train.reject_odds]
-      deps: [stages/train_models.py, woeflow, requirements.txt, data/samples, "data/model_inputs/${key}.json"]
+      deps: [stages/train_models.py, woeflow, requirements.txt,
+        data/samples, data/discovered.json, "data/model_inputs/${key}.json"]
       outs: ["data/fitted/${key}", "data/predictions/${key}.npz"]
 
   evaluate:
     cmd: python -m stages.evaluate
     params: [seed, train, policy, models, evaluate]
     deps: [stages/evaluate.py, woeflow, requirements.txt,
-      data/samples, data/schema.json, data/decisions.json, data/fitted, data/predictions]
-    metrics:
-      - reports/metrics: {cache: false}
+      data/samples, data/schema.json, data/decisions.json, data/discovered.json, data/fitted, data/predictions]
+    metrics: [{reports/metrics: {cache: false}}]
     outs:
       - models: {persist: true}  # So that it stays as it was if this stage fails.
       - data/evaluation
@@ -61,10 +67,10 @@ stages:
 
   report:
     cmd: python -m stages.report
-    params: [seed, data, derive, split, bin, woe_iv, rf_select, merge_features, train, policy, scaling, models, evaluate,
-      report]
+    params: [seed, data, derive, split, bin, woe_iv, rf_select, merge_features, discover, train, policy, scaling, models,
+      evaluate, report]
     deps: [stages/report.py, woeflow, requirements.txt, data/samples, data/schema.json, data/summary.json,
-      data/bins.json, data/decisions.json, data/predictions, data/evaluation, models, "${report.notes}"]
+      data/bins.json, data/decisions.json, data/discovered.json, data/predictions, data/evaluation, models, "${report.notes}"]
     outs: [reports/report.html, reports/report.xlsx, {reports/benchmark.csv: {cache: false}}]
 
 plots:

@@ -44,9 +44,9 @@ bin:  # How each feature is cut into bins
   overrides: []  # Settings for single features: [{feature: age, cuts: [25, 40], note: Policy bands}]
 
 woe_iv:  # Selection by information value
-  threshold: 0.1  # Keep features whose IV is above this
+  threshold: 0.02  # Keep features whose IV is above this
   pure_bins: smooth  # A bin with no goods or no bads: smooth adds 0.5 to both counts, zero gives it WOE 0
-  beat_chance: true  # Keep no feature whose IV shuffled labels would give
+  beat_chance: true  # Keep no feature whose link to the outcome could be chance
 
 rf_select:  # Selection by a random forest
   top_k: 20  # Keep at most this many of the most important features
@@ -63,6 +63,11 @@ merge_features:  # The features that the models get
   max_correlation: null  # Drop the weaker of two features whose WOE correlates more, such as 0.8
   max_vif: null  # Drop the weakest features until no VIF is higher, such as 5
   leak_auc: 0.9  # A feature with this AUC on its own is a likely leak, and is left out unless it is in include
+
+discover:  # A search for ratios, differences and two-feature terms, which it writes to reports/discovered.csv
+  max_features: 10  # The most that it proposes; 0 turns it off
+  max_rows: 50000  # It searches a sample of this many training rows at most
+  max_columns: 32  # It combines this many of the strongest features at most
 
 train:  # What all models share
   cutoff: ks  # A PD to decline from, {score: 540} or {approve: 0.7}; ks takes the best KS on held-out training rows
@@ -85,9 +90,16 @@ scaling:  # From PD to score
 
 models:  # One stage each. Other keys go to the model's library; `family: "module:Class"` compares any classifier
   logistic:  # Points card: logistic regression on WOE
+    max_features: 15  # The most on the card; null keeps all that have the right sign
     stepwise: false  # Keep only features that are significant beside the others
   scorecard:  # Points card with jointly fitted points and its own cuts
+    max_features: 15  # The most on the card
     max_bins: 10  # The most ordinary bins for a feature
+  scorecard_plus:  # The same, and it may use discovered features, as the boosters do
+    family: scorecard  # The kind of model, where its name does not say
+    max_features: 20  # The most on the card
+    follow_bad_rates: by_feature  # by_bin, as for scorecard, gives no bin more points than a safer neighbour
+    discovered: true  # Whether it may use what discover finds
   svm:  # scikit-learn's LinearSVC on WOE
     C: 0.02  # Lower is more regularised
   decision_tree:  # scikit-learn's DecisionTreeClassifier

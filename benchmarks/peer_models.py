@@ -57,6 +57,23 @@ def tuned_lightgbm(X: pd.DataFrame, y: Any, test: pd.DataFrame) -> Any:
     return np.mean(best.predict(test, num_iteration=best.best_iteration), axis=0)
 
 
+def explainable_boosting(X: pd.DataFrame, y: Any, test: pd.DataFrame) -> Any:
+    """At its defaults."""
+    from interpret.glassbox import ExplainableBoostingClassifier
+
+    return ExplainableBoostingClassifier().fit(X, y).decision_function(test)
+
+
+def catboost(X: pd.DataFrame, y: Any, test: pd.DataFrame) -> Any:
+    """At its defaults. It takes no blank among categories, so those get a name."""
+    from catboost import CatBoostClassifier
+
+    text = list(X.select_dtypes("category"))
+    X, test = (frame.assign(**{name: frame[name].astype(object).fillna("") for name in text}) for frame in (X, test))
+    model = CatBoostClassifier(cat_features=text, verbose=False, allow_writing_files=False)
+    return model.fit(X, y).predict_proba(test)[:, 1]
+
+
 def _at_defaults(model: Any, *, scaled: bool = False, one_hot: bool = False) -> Peer:
     def predict(X: pd.DataFrame, y: Any, test: pd.DataFrame) -> Any:
         steps = []

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from woeflow._utils.files import load, save
 from woeflow.dataset.schema import Schema
-from woeflow.io.samples import scored_samples
 from woeflow.pipeline import paths
 from woeflow.pipeline.deciding import with_decisions
-from woeflow.pipeline.fitted import load_fitted
+from woeflow.pipeline.fitted import load_discovered, load_fitted, load_samples
 from woeflow.pipeline.params import load_params
 from woeflow.pipeline.results import write_models, write_reports
 from woeflow.pipeline.stage import run
@@ -20,8 +19,9 @@ from woeflow.validation.comparison import Entrant, compare, leaderboard, with_su
 
 
 def main() -> None:
-    params, samples = load_params(), scored_samples(paths.SAMPLES)
-    train, schema = params.section("train", TrainSettings), load(paths.SCHEMA, Schema)
+    params, discovered = load_params(), load_discovered()
+    samples, schema = load_samples(discovered), discovered.in_schema(load(paths.SCHEMA, Schema))
+    train = params.section("train", TrainSettings)
     entrants, models, predictions = load_fitted(in_fixed_order(params.models))
     settings = params.section("evaluate", EvaluateSettings)
     if settings.blend and len(models) > 1:

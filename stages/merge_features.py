@@ -13,7 +13,8 @@ from woeflow.pipeline.stage import run
 from woeflow.selection.merge import decide
 from woeflow.selection.settings import MergeSettings
 from woeflow.selection.verdict import FEATURE_COLUMNS, Decision, Verdicts
-from woeflow.training.inputs import inputs_by_model
+from woeflow.training.discovery.found import SearchInputs
+from woeflow.training.inputs import automatic_bins, inputs_by_model
 from woeflow.training.steering.barred import barred_columns
 
 
@@ -28,7 +29,10 @@ def main() -> None:
     leaks = {each.feature: str(each.reasons[0]) for each in decisions if each.likely_leak and not each.selected}
     excluded = (find_column(name, schema.columns, "merge_features.exclude") for name in settings.exclude)
     barred = barred_columns(schema.set_aside, leaks, excluded)
-    save_inputs(inputs_by_model(params.models, selected, barred, schema, binning, train), params.models)
+    automatic = automatic_bins(binning, train)
+    save_inputs(inputs_by_model(params.models, selected, barred, schema, binning, automatic), params.models)
+    unfit = {*barred, *(each.feature for each in decisions if each.filtered_out)}
+    save(paths.SEARCH_INPUTS, SearchInputs.of(schema, automatic, selected, unfit, settings.leak_auc))
     save(paths.SELECTED, selected, list[str])
     save(paths.DECISIONS, decisions, list[Decision])
     write_csv(paths.REPORTS / "features.csv", FEATURE_COLUMNS, [decision.row() for decision in decisions])

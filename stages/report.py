@@ -5,9 +5,9 @@ from pathlib import Path
 from woeflow._utils.files import load, replacing, write_csv, write_text
 from woeflow.binning.table import Binning
 from woeflow.dataset.schema import Schema, Summary
-from woeflow.io.samples import scored_samples
 from woeflow.models.folder.storage import read_model
 from woeflow.pipeline import paths
+from woeflow.pipeline.fitted import load_discovered, load_samples
 from woeflow.pipeline.params import load_params
 from woeflow.pipeline.stage import run
 from woeflow.report.build import build_report
@@ -23,7 +23,7 @@ from woeflow.validation.comparison import Results
 
 
 def main() -> None:
-    params, results = load_params(), load(paths.RESULTS, Results)
+    params, results, discovered = load_params(), load(paths.RESULTS, Results), load_discovered()
     settings, shown = params.section("report", ReportSettings), params.model_dump()
     shown["data"]["path"] = Path(shown["data"]["path"]).name  # A folder's name can say who the analyst is.
     if "notes" in (shown.get("report") or {}):
@@ -33,14 +33,15 @@ def main() -> None:
     facts = Facts(
         settings=settings,
         params=shown,
-        schema=load(paths.SCHEMA, Schema),
+        schema=discovered.in_schema(load(paths.SCHEMA, Schema)),
         summary=load(paths.SUMMARY, Summary),
         binning=load(paths.BINS, Binning),
         decisions=load(paths.DECISIONS, list[Decision]),
+        discovered=discovered,
         results=results,
         models={name: read_model(paths.MODELS / name) for name in saved},
         predictions={name: Predictions.load(folder / f"{name}.npz") for name, folder in folders.items()},
-        samples=scored_samples(paths.SAMPLES),
+        samples=load_samples(discovered),
         notes=read_notes(settings),
     )
     document = build_report(facts)

@@ -1,23 +1,26 @@
 """Train the entry of `models` that the first argument names."""
 
 import sys
+from dataclasses import replace
 
 from woeflow._utils import cluster
 from woeflow._utils.errors import WoeflowError
-from woeflow.io.samples import scored_samples
 from woeflow.models.additive import Card
 from woeflow.models.scaling import Scaling
-from woeflow.pipeline import paths
-from woeflow.pipeline.fitted import load_declined, load_inputs, save_fitted
+from woeflow.pipeline.fitted import load_declined, load_discovered, load_inputs, load_samples, save_fitted
 from woeflow.pipeline.params import load_params
 from woeflow.pipeline.stage import run
+from woeflow.training.families import takes_discovered
 from woeflow.training.fit import FitSettings, fit_model, no_points
-from woeflow.training.predictions import Predictions, predict
+from woeflow.training.predictions import predict
 from woeflow.training.settings import TrainSettings
 
 
 def main(name: str) -> None:
-    params, inputs, samples = load_params(), load_inputs(name), scored_samples(paths.SAMPLES)
+    params, inputs, discovered = load_params(), load_inputs(name), load_discovered()
+    samples = load_samples(discovered)
+    if takes_discovered(name, params.models[name]):
+        inputs = discovered.in_inputs(inputs)
     settings = FitSettings(
         name=name,
         options=params.models[name],
@@ -25,8 +28,9 @@ def main(name: str) -> None:
         scaling=params.section("scaling", Scaling),
         seed=params.seed,
         on_cluster=bool(cluster.address()),
+        by_length=True,
     )
-    declined = load_declined(inputs.names, settings.train, params.seed)
+    declined = load_declined(discovered, inputs.names, settings.train, params.seed)
     model, trained = fit_model(samples.pop("train"), inputs, settings, declined)
     if isinstance(model.predictor, Card) and not model.predictor.has_points:
         raise WoeflowError(
@@ -34,7 +38,7 @@ def main(name: str) -> None:
             "or remove the model."
         )
     held_back = {sample: predict(model.predictor, rows) for sample, rows in samples.items()}
-    save_fitted(model, Predictions({**trained.by_sample, **held_back}, trained.held_out))
+    save_fitted(model, replace(trained, by_sample={**trained.by_sample, **held_back}))
     print(f"{name}: validation AUC {model.baseline.auc:.4f} on {len(model.features):,} features")
 
 

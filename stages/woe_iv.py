@@ -19,7 +19,7 @@ def main() -> None:
     params = load_params()
     settings, binning = params.section("woe_iv", IvSettings), load(paths.BINS, Binning)
     train = ParquetSample(paths.TRAIN)
-    verdicts = judge_by_iv(train, binning, settings, params.seed)
+    verdicts = judge_by_iv(train, binning, settings)
     excluded = {match_column(name, binning.bins) for name in params.section("merge_features", MergeSettings).exclude}
     shown = public_bins(
         {name: bins for name, bins in binning.bins.items() if name not in excluded}, train, for_git=True

@@ -9,7 +9,7 @@ import yaml
 from woeflow.pipeline.params import parse_yaml
 
 ROOT = Path(__file__).resolve().parent.parent
-STAGES = ("prepare", "bin", "woe_iv", "rf_select", "merge_features", "train_models", "evaluate", "report")
+STAGES = ("prepare", "bin", "woe_iv", "rf_select", "merge_features", "discover", "train_models", "evaluate", "report")
 
 
 def default_params(changes):

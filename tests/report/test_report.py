@@ -34,7 +34,7 @@ def test_the_workbook_has_every_section_with_charts_and_the_metrics_own_numbers(
         "Fairness",
         "Provenance",
     ]
-    assert [len(book[name]._charts) for name in ("Models", "Scorecards", "Strategy")] == [4, 2, 2]
+    assert [len(book[name]._charts) for name in ("Models", "Scorecards", "Strategy")] == [4, 4, 2]
     for model in table_of(project, "Models", "Leaderboard: Test").to_dict("records"):
         metrics = json.loads((project / f"reports/metrics/{model['Model']}.json").read_text())["test"]
         assert (model["AUC"], model["KS"]) == (metrics["auc"], metrics["ks"])

@@ -17,7 +17,7 @@ from woeflow.training.families import FAMILIES
 MODELS = [*FAMILIES, "blend"]
 FEATURES = ["income", "age", "arrears", "purpose", "usage"]
 NEW = make_loans(300, seed=5).drop(columns="bad").round({"income": -2})
-SAFE = {"income": 25_000, "age": 40, "arrears": 0, "purpose": "car", "usage": 0.4}
+SAFE = {"income": 25_000, "age": 40, "arrears": 0, "purpose": "car", "usage": 0.4, "noise": 0}
 SPOILT = ["xx", "#REF!", "15k", "1e15", "-5", "45,00 or so", "inf", "2020-01-05", "true"]
 FEW_TREES = {
     "lightgbm": {"n_estimators": 30},
@@ -45,8 +45,8 @@ def from_file(project, folder, table, *options, **writing):
 @pytest.mark.parametrize("name", MODELS)
 def test_an_application_with_nothing_known_is_flagged_and_not_approved(models, name):
     changes = [
-        dict.fromkeys(FEATURES),
-        dict.fromkeys(FEATURES, "xx"),
+        dict.fromkeys(SAFE),
+        dict.fromkeys(SAFE, "xx"),
         {"arrears": "2 or 3"},
         {"arrears": -5},
         {"income": 1e15},

@@ -19,7 +19,10 @@ RULES = [
 @pytest.fixture(scope="module")
 def decide(tmp_path_factory):
     """Trains once; each call then gives the models another policy, and returns them with their metrics."""
-    folder, shared = tmp_path_factory.mktemp("policy"), {"models": MODELS, "split.column": "sample"}
+    folder, shared = (
+        tmp_path_factory.mktemp("policy"),
+        {"models": MODELS, "split.column": "sample", "data.exclude": ["noise"]},
+    )
     run_in(folder, LOANS, shared)
 
     def with_policy(**changes):

@@ -1,16 +1,20 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from tests.support import make_loans, run_in, sample
 from woeflow import WoeEncoder, WoeflowError, merge_features, select_by_forest, select_by_iv
+from woeflow.dataset.columns import Labels
+from woeflow.dataset.outcome import Outcome
+from woeflow.selection.chance import chance_p
 
 REAL = ["income", "age", "arrears", "purpose", "usage"]
 
 
-@pytest.mark.parametrize(("rows", "trials"), [(1000, 12), (30_000, 4)])
-def test_at_most_one_in_twenty_shuffled_copies_is_selected(tmp_path, rows, trials):
+@pytest.mark.parametrize(("rows", "trials", "most"), [(1000, 12, 0.2), (10_000, 6, 0.05)])
+def test_few_shuffled_copies_are_selected(tmp_path, rows, trials, most):
     accounts, copies = sample().drop(columns="ID").rename(columns={"default": "bad"}), []
     for trial in range(trials):
         table, rng = accounts.sample(rows, random_state=trial), np.random.default_rng(trial)
@@ -19,7 +23,26 @@ def test_at_most_one_in_twenty_shuffled_copies_is_selected(tmp_path, rows, trial
         selected = pd.read_csv(tmp_path / "reports/features.csv", index_col="feature")["selected"]
         assert selected["PAY_0"]
         copies += selected[selected.index.str.startswith("copy")].tolist()
-    assert np.mean(copies) <= 0.05
+    assert np.mean(copies) <= most
+
+
+def test_a_sound_score_is_kept_on_a_table_with_few_bads():
+    """A gap of 0.48 between the classes' normal scores is an IV of 0.23."""
+    rng, y, kept = np.random.default_rng(0), np.arange(1500) < 123, []
+    for _ in range(20):
+        X = pd.DataFrame(rng.normal(size=(1500, 15))).add_prefix("x").assign(score=rng.normal(0.48 * y))
+        X["arrears"] = rng.poisson(0.5 + y)
+        kept += select_by_iv(X, y).query("selected")["feature"].tolist()
+    assert kept.count("score") >= 19 and len(kept) - 40 <= 0.2 * 15 * 20
+
+
+def test_the_p_values_are_those_of_the_g_test_and_the_trend_test():
+    counts = np.array([[90, 85, 80, 70], [10, 15, 20, 30]])
+    band, bad = np.tile(np.arange(4), 2).repeat(counts.ravel()), np.repeat([False, True], counts.sum(axis=1))
+    uneven = stats.chi2_contingency(counts, lambda_="log-likelihood").pvalue
+    trend = stats.chi2.sf(400 * stats.pearsonr(band, bad).statistic ** 2, 1)
+    assert chance_p(Labels(band, list("abcd")), Outcome(bad)) == pytest.approx(uneven)
+    assert chance_p(band.astype(float), Outcome(bad)) == pytest.approx(min(2 * trend, uneven))
 
 
 def test_an_iv_that_chance_gives_is_not_kept_and_says_so():

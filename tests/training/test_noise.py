@@ -67,6 +67,10 @@ def test_a_real_feature_is_found_among_the_noise():
 
 def test_discoveries_are_benjamini_and_hochbergs_once_any_is_sure():
     p_values = np.random.default_rng(0).random(200) ** 3
-    assert discoveries(p_values).tolist() == multipletests(p_values, 0.1, "fdr_bh")[0].tolist()
-    assert discoveries(np.array([0.004, 0.9])).tolist() == [True, False]
-    assert discoveries(np.array([0.006, 0.9])).tolist() == [False, False]
+    for rows, rate, highest in ((500, 0.3, 0.15), (10_000, 0.1, 0.02)):
+        for own in (p_values, p_values ** (1 / 2)):
+            own[0] = 1e-6
+            expected = multipletests(own, rate, "fdr_bh")[0] & (own <= highest)
+            assert discoveries(own, rows).tolist() == expected.tolist()
+    assert discoveries(np.array([0.004, 0.9]), 500).tolist() == [True, False]
+    assert discoveries(np.array([0.006, 0.9]), 500).tolist() == [False, False]

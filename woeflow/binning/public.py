@@ -47,11 +47,15 @@ def _have_few_borrowers(groups: Ints, rows: Ints, borrowers: Ints | None, most_r
     return unsure & (np.bincount(held, minlength=len(rows)) < FEWEST_BORROWERS)
 
 
-def _group_labels(bins: Bins, private: set[str], *, for_git: bool) -> Iterator[Text]:
-    # So many categories may well be names, whatever the column is called.
+def may_be_named_in_git(bins: Bins) -> bool:
+    """So many categories may well be people's names, whatever the column is called."""
     every = [*(name for group in bins.groups for name in group), *bins.rare]
     are_like_names = len(every) > _MOST_LIKE_NAMES_IN_GIT and may_be_names(every)
-    names_none = for_git and (len(every) > _MOST_CATEGORIES_IN_GIT or are_like_names)
+    return len(every) <= _MOST_CATEGORIES_IN_GIT and not are_like_names
+
+
+def _group_labels(bins: Bins, private: set[str], *, for_git: bool) -> Iterator[Text]:
+    names_none = for_git and not may_be_named_in_git(bins)
     for number, group in enumerate(bins.groups, 1):
         named = [] if names_none else [name for name in group if name.lower() not in private]
         unnamed = say("group {number} ({count:,} not named)", number=number, count=len(group) - len(named))

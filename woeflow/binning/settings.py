@@ -33,7 +33,7 @@ class BinLimits(Settings):
 
 
 class IvSettings(Settings):
-    threshold: float = Field(0.1, ge=0)
+    threshold: float = Field(0.02, ge=0)
     pure_bins: PureBins = "smooth"
     beat_chance: bool = True
 

@@ -13,7 +13,7 @@ from woeflow.dataset.columns import key_of
 class Binning:
     bins: dict[str, Bins]
     settings: dict[str, FeatureSettings]
-    """Kept so that later stages can repeat the search, on shuffled labels or within a fold."""
+    """Kept so that later stages can repeat the search within a fold."""
     pure_bins: PureBins
     overridden: dict[str, list[str]]
     """The keys that the user set for each feature that has an override."""
@@ -32,3 +32,7 @@ class Binning:
             settings={name: self.settings[name] for name in names},
             overridden={name: self.overridden[name] for name in names if name in self.overridden},
         )
+
+    def beside(self, other: "Binning") -> "Binning":
+        """With the features of another, which has no overrides."""
+        return replace(self, bins=self.bins | other.bins, settings=self.settings | other.settings)

@@ -10,7 +10,7 @@ from pydantic import Field
 from woeflow._utils.errors import SettingError
 from woeflow._utils.settings import Settings
 from woeflow.dataset.cells import Cells
-from woeflow.dataset.columns import Labels, is_blank, match_column
+from woeflow.dataset.columns import Column, Labels, is_blank, match_column
 from woeflow.dataset.formulas.tree import Formula
 from woeflow.dataset.inference import input_type
 from woeflow.dataset.never_true import refuse_tests_of_codes
@@ -33,6 +33,12 @@ def _every_category(column: Labels) -> tuple[str, ...]:
     rows = column.counts()[:-1]
     is_open = np.count_nonzero(rows) > _MOST_CATEGORIES or np.count_nonzero(rows == 1) > 0.002 * len(column)
     return () if is_open else tuple(sorted(name for name, count in zip(column.names, rows, strict=True) if count))
+
+
+def as_source(feature: Feature, column: Column) -> Feature:
+    """With what scoring needs, in place of bins, to tell a value that training never had."""
+    words = _every_category(column.distinct()) if isinstance(column, Labels) else feature.words
+    return replace(with_shares(feature, column), blank_share=round(float(is_blank(column).mean()), 6), words=words)
 
 
 class Scope:
@@ -60,18 +66,8 @@ class Scope:
         return type_table({name: self._cells_of(name) for name in inputs_among(features)}, features)
 
     def with_experience(self, features: Sequence[Feature]) -> list[Feature]:
-        """For columns without bins, what scoring needs to tell a value that training never had."""
-        typed, found = self._typed([feature for feature in features if not feature.formula]), []
-        for feature in features:
-            if feature.formula:
-                found.append(feature)
-                continue
-            column = typed[feature.name].values
-            words = _every_category(column.distinct()) if isinstance(column, Labels) else feature.words
-            found.append(
-                replace(with_shares(feature, column), blank_share=round(float(is_blank(column).mean()), 6), words=words)
-            )
-        return found
+        typed = self._typed([feature for feature in features if not feature.formula])
+        return [each if each.formula else as_source(each, typed[each.name].values) for each in features]
 
     def parse(self, text: str, key: str, forbidden: Mapping[str, str], not_yet: Collection[str] = ()) -> Formula:
         from woeflow.dataset.formulas.parse import parse_formula  # Only now, since it imports sqlglot.

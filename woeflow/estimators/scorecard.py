@@ -21,7 +21,7 @@ from woeflow.binning.table import Binning
 from woeflow.binning.woe import woe_and_iv
 from woeflow.dataset.columns import Floats, find_column
 from woeflow.dataset.sample import MemorySample, Sample
-from woeflow.dataset.schema import DecimalMark, Origin
+from woeflow.dataset.schema import DecimalMark, Origin, Schema
 from woeflow.estimators.arguments import Shared, frame_to_apply, frame_to_fit, warn_of, weighted_rows
 from woeflow.estimators.classes import classes_of
 from woeflow.estimators.scorer import Scorer
@@ -31,9 +31,11 @@ from woeflow.models.scaling import Scaling, probability
 from woeflow.scoring.flags import flags_of
 from woeflow.scoring.scores import plain_columns
 from woeflow.selection.leaks import LEAST_IV_OF_A_LEAK, likely_leaks
+from woeflow.selection.settings import LEAK_AUC
+from woeflow.training.discovery.found import DISCOVERED_COLUMNS, Discovered, DiscoverSettings, SearchInputs
 from woeflow.training.families import module_of
 from woeflow.training.fit import FitSettings, fit_model, no_points
-from woeflow.training.inputs import ModelInputs
+from woeflow.training.inputs import ModelInputs, automatic_bins
 from woeflow.training.policy import with_policy
 from woeflow.training.settings import TrainSettings
 from woeflow.training.steering.barred import barred_columns
@@ -45,7 +47,7 @@ _FEWEST_ROWS_FOR_LEAKS = 500
 _FAMILIES = {"joint": "scorecard", "logistic": "logistic"}
 # For each method, the arguments that are keys of its entry in `models`, and those that are keys of `bin`.
 _OPTIONS = {
-    "joint": ("features", "points", "max_features", "max_bins", "min_share", "shape"),
+    "joint": ("features", "points", "max_features", "max_bins", "min_share", "shape", "follow_bad_rates"),
     "logistic": ("features", "points", "max_features", "stepwise", "p_value", "C"),
 }
 _BINNING = {"joint": (), "logistic": ("bin_method", "max_bins", "min_share", "trend", "min_bads", "max_p_value")}
@@ -59,6 +61,7 @@ _SECTIONS = (
 
 class _Arguments(Shared):
     method: Literal["joint", "logistic"]
+    discover: int = Field(ge=0, le=50)
     bin_method: Method | None
     categorical: Many[str]
     numeric: Many[str]
@@ -73,6 +76,16 @@ def _likely_leaks(sample: Sample, binning: Binning, included: Sequence[str]) -> 
     strong = [name for name in iv if iv[name] > LEAST_IV_OF_A_LEAK]
     leaks = likely_leaks(sample, strong, binning.bins) if len(sample.outcome) >= _FEWEST_ROWS_FOR_LEAKS else {}
     return {name: str(why) for name, why in leaks.items()} if len(leaks) < len(binning.bins) else {}
+
+
+def _discovered(sample: Sample, inputs: ModelInputs, columns: list[str], own: _Arguments) -> Discovered:
+    if not own.discover:
+        return Discovered.nothing(inputs.binning)
+    from woeflow.training.discovery.search import discover  # Only now, since it imports sqlglot.
+
+    schema = Schema(inputs.origin, tuple(columns), inputs.features, {})
+    search = SearchInputs.of(schema, automatic_bins(inputs.binning, sample), inputs.names, (), LEAK_AUC)
+    return discover(sample, search, DiscoverSettings(max_features=own.discover), own.seed)
 
 
 @contextmanager
@@ -98,11 +111,13 @@ class Scorecard(ClassifierMixin, BaseEstimator):
     points
         Points set by hand, such as `[{"feature": "dti", "value": None, "points": 0}]`. The rest is fitted around them.
     max_features
-        Beyond this many, it takes those that add most to the others. By default 50, or all for `logistic`.
+        Beyond this many, it takes those that add most to the others. By default 15.
+    discover
+        How many ratios, differences and two-feature terms it may find and use, as `discover.max_features`.
     max_bins, min_share
         Limits on each feature's bins: by default 10 and 0.01, or 8 and 0.03 for `logistic`.
-    shape
-        For `joint`: `monotone` allows no peak or valley.
+    shape, follow_bad_rates
+        For `joint`: `monotone` allows no peak or valley, and `by_feature` lets single bins run against their bad rates.
     bin_method, trend, min_bads, max_p_value, stepwise, p_value, C
         For `logistic`: how to bin (`bin_method` is `bin.method`), and how to regress.
     special_values
@@ -135,6 +150,8 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         The AUC on rows that each fold held out.
     set_aside_
         The columns that are no features, such as ids, dates, protected ones and likely leaks, each with the reason.
+    discovered_
+        The name, formula and gain of each discovered feature, whether or not the card took it.
     remarks_
         What `fit` warned of.
 
@@ -156,9 +173,11 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         features: Sequence[str] | None = None,
         points: Sequence[Mapping[str, Any]] | None = None,
         max_features: int | None = None,
+        discover: int = 0,
         max_bins: int | None = None,
         min_share: float | None = None,
         shape: Literal["auto", "monotone"] | None = None,
+        follow_bad_rates: Literal["by_bin", "by_feature"] | None = None,
         bin_method: Method | None = None,
         trend: Trend | None = None,
         min_bads: float | None = None,
@@ -192,9 +211,11 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         self.features = features
         self.points = points
         self.max_features = max_features
+        self.discover = discover
         self.max_bins = max_bins
         self.min_share = min_share
         self.shape = shape
+        self.follow_bad_rates = follow_bad_rates
         self.bin_method = bin_method
         self.trend = trend
         self.min_bads = min_bads
@@ -242,6 +263,8 @@ class Scorecard(ClassifierMixin, BaseEstimator):
             if getattr(self, name) is not None:
                 raise SettingError(f"{name} is for method='{other}'. Leave it out, or change the method.")
         family, options = _FAMILIES[own.method], self._given(_OPTIONS[own.method])
+        if own.discover and self.features:
+            raise SettingError("The card takes exactly `features`, so it cannot discover others. Leave one out.")
         module_of(family).Options.parse(options)  # Here, so that an error names the argument alone.
         train = TrainSettings.parse(self._given(_TRAINING))
         scaling = Scaling.parse(self._given([*Scaling.model_fields]))
@@ -264,7 +287,7 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         values, outcome = weighted_rows(X, frame, classes.is_bad, sample_weight, None)
         table = typed_table(values, own.categorical, own.numeric, own.decimal, own.codes_by_column(values), outcome.bad)
         features = tuple(table.features)
-        sample = MemorySample(table.columns.__getitem__, outcome, own.seed, table.borrowers)
+        sample: Sample = MemorySample(table.columns.__getitem__, outcome, own.seed, table.borrowers)
         binning = bin_sample(sample, features, bin_settings, own.pure_bins)
         leaks = _likely_leaks(sample, binning, [find_column(name, values, "include") for name in own.include])
         sound = [feature.name for feature in features if feature.name not in leaks]
@@ -272,9 +295,16 @@ class Scorecard(ClassifierMixin, BaseEstimator):
             f"models.{settings.name}", sound, sound, barred_columns(table.set_aside, leaks)
         )
         features, binning = tuple(feature for feature in features if feature.name in names), binning.of(names)
-        model, predictions = fit_model(sample, ModelInputs(Origin(classes.target), features, binning), settings)
+        inputs = ModelInputs(Origin(classes.target), features, binning)
+        discovered = _discovered(sample, inputs, list(values), own)
+        sample = discovered.added_to(sample)
+        model, predictions = fit_model(sample, discovered.in_inputs(inputs), settings)
+        model = discovered.with_sources(model, sample)
+        self.discovered_ = pd.DataFrame([each.row() for each in discovered.found], columns=list(DISCOVERED_COLUMNS))
 
-        self.model_ = Scorer(with_policy(model, settings.train, sample, predictions, list(values)))
+        self.model_ = Scorer(
+            with_policy(model, settings.train, sample, predictions, [*values, *discovered.binning.bins])
+        )
         self.classes_, self._bad_is_second = classes.labels, classes.bad_is_second
         self.validation_auc_, self.set_aside_ = model.baseline.auc, table.set_aside | leaks
         self.remarks_ = [f"'{name}' is set aside, unless it is in include: {why}." for name, why in leaks.items()]

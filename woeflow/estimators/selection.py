@@ -47,9 +47,9 @@ def select_by_iv(
     """
     encoder = encoder or WoeEncoder()
     limits = IvSettings.parse({"pure_bins": encoder.pure_bins} | settings)
-    sample, names = _sample(X, y, sample_weight, encoder.bad_label)
+    sample, names = _sample(X, y, sample_weight, encoder.bad_label, seed)
     binning = clone(encoder).set_params(pure_bins=limits.pure_bins)._bin(sample, names)
-    return _as_frame(judge_by_iv(sample, binning, limits, seed), "iv")
+    return _as_frame(judge_by_iv(sample, binning, limits), "iv")
 
 
 def select_by_forest(

@@ -10,11 +10,13 @@ import pyarrow.parquet as pq
 from woeflow._utils.errors import SettingError, WoeflowError
 from woeflow._utils.files import load, remove, replacing, save
 from woeflow.dataset.columns import require_columns
+from woeflow.dataset.sample import Sample
 from woeflow.io.arrow_file import arrow_file
-from woeflow.io.samples import ParquetSample
+from woeflow.io.samples import ParquetSample, scored_samples
 from woeflow.models.folder.storage import read_model, save_model
 from woeflow.models.model import Model
 from woeflow.pipeline import paths
+from woeflow.training.discovery.found import Discovered
 from woeflow.training.families import family_of, is_import_path
 from woeflow.training.inputs import Declined, ModelInputs
 from woeflow.training.predictions import Predictions
@@ -43,7 +45,15 @@ def load_inputs(name: str) -> ModelInputs:
     return load(paths.MODEL_INPUTS / f"{name}.json", _InputsFile).inputs
 
 
-def load_declined(names: Sequence[str], settings: TrainSettings, seed: int) -> Declined | None:
+def load_discovered() -> Discovered:
+    return load(paths.DISCOVERED, Discovered)
+
+
+def load_samples(discovered: Discovered) -> dict[str, Sample]:
+    return {name: discovered.added_to(sample) for name, sample in scored_samples(paths.SAMPLES).items()}
+
+
+def load_declined(discovered: Discovered, names: Sequence[str], settings: TrainSettings, seed: int) -> Declined | None:
     if settings.reject_inference == "none":
         return None
     train, test, declined = (ParquetSample(paths.SAMPLES / name) for name in ("train", "test", "declined"))
@@ -52,12 +62,14 @@ def load_declined(names: Sequence[str], settings: TrainSettings, seed: int) -> D
             "train.reject_inference needs declined applicants. Put their file in data/declined/, or set it to none."
         )
     for part in declined.parts:
-        require_columns(names, pq.read_schema(arrow_file(part)).names, "A file in data/declined/")
+        require_columns(
+            discovered.stored_for(names), pq.read_schema(arrow_file(part)).names, "A file in data/declined/"
+        )
     rows = np.sort(np.random.default_rng(seed).permutation(len(declined))[: settings.max_rows // 2])
     # Only part of the accepted loans are training rows; the declined are scaled to keep their true proportion.
     training_share = len(train) / (len(train) + len(test))
     weight = float(train.outcome.weights.mean()) * training_share * len(declined) / len(rows)
-    return Declined(declined.columns(names, rows), weight)
+    return Declined(discovered.worked_out(names, declined.columns(discovered.stored_for(names), rows)), weight)
 
 
 def save_fitted(model: Model, predictions: Predictions) -> None:

@@ -48,6 +48,7 @@ class Params(Settings):
     merge_features: Any = None
     train: Any = None
     policy: Any = None
+    discover: Any = None
     scaling: Any = None
     models: dict[str, Any] = Field(default_factory=dict)
     evaluate: Any = None

@@ -26,6 +26,7 @@ from woeflow.report.privacy import is_group
 from woeflow.report.settings import ReportSettings
 from woeflow.scoring.decisions import APPROVE, Standing, decide, standing_of
 from woeflow.selection.verdict import Decision
+from woeflow.training.discovery.found import Discovered
 from woeflow.training.predictions import Predictions
 from woeflow.validation.benchmark import Benchmark, Reading, match
 from woeflow.validation.comparison import Results
@@ -74,6 +75,7 @@ class Facts:
     summary: Summary
     binning: Binning
     decisions: list[Decision]
+    discovered: Discovered
     results: Results
     models: dict[str, Model]
     """Those that are saved."""

@@ -112,7 +112,9 @@ def _judged(coded: _Coded, outcome: Outcome, draws: Floats, settings: ForestSett
         list(progress(in_threads(task, enumerate(folds)), "Growing forests", len(folds))), axis=0
     )
     z = np.divide(agreement, np.sqrt(spread), out=np.zeros(len(names)), where=spread > 0)
-    beats_chance = (z >= _CHANCE_Z) & discoveries(np.array([upper_p(each / _Z_SPREAD) for each in z]))
+    beats_chance = (z >= _CHANCE_Z) & discoveries(
+        np.array([upper_p(each / _Z_SPREAD) for each in z]), outcome.effective_rows
+    )
     merit = np.maximum(agreement, 0) if settings.beat_chance else gain
     importance = np.round(merit / max(merit.sum(), 1e-300), 6)
     rank = np.argsort(np.argsort(-importance, kind="stable")) + 1

@@ -136,5 +136,7 @@ def decide(
     for name in features:
         iv, forest, leak = by_iv[name], by_forest[name], leaks.get(name)
         reasons = tuple(filter(None, [leak, overruled.get(name, None if leak else rule), iv.reason, forest.reason]))
-        decisions[name] = Decision(name, iv.figure, forest.figure, name in selected, reasons, bool(leak))
+        decisions[name] = Decision(
+            name, iv.figure, forest.figure, name in selected, reasons, bool(leak), name in dropped
+        )
     return decisions

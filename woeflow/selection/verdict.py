@@ -26,6 +26,7 @@ class Decision:
     selected: bool
     reasons: tuple[Text, ...]
     likely_leak: bool = False
+    filtered_out: bool = False
 
     @property
     def reason(self) -> Message:

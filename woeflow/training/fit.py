@@ -24,6 +24,7 @@ from woeflow.training.newton import level_shift
 from woeflow.training.predictions import Predictions, predict
 from woeflow.training.rejects import with_declined
 from woeflow.training.settings import ModelSettings, TrainSettings
+from woeflow.training.short import aucs_by_length
 from woeflow.training.steering.plan import NO_EFFECT, Plan
 from woeflow.training.training_set import FamilyFit, TrainingSet, base_rate_card
 
@@ -39,6 +40,8 @@ class FitSettings:
     scaling: Scaling
     seed: int
     on_cluster: bool = False
+    by_length: bool = False
+    """Whether to validate a card with fewer features too."""
 
 
 def _fit_family(loans: TrainingSet, family: str, options: ModelSettings) -> FamilyFit:
@@ -105,7 +108,10 @@ def fit_model(
         if plan.by_hand.entries:
             predictor = _levelled(predictor, loans, to_population)
 
-    predictions = Predictions({"train": predict(predictor, sample)}, held_out[: len(outcome)])
+    lengths: tuple[float, ...] = ()
+    if settings.by_length and fitted.fold_cards:
+        lengths = aucs_by_length(loans, len(outcome), fitted.fold_cards, len(predictor.bins))
+    predictions = Predictions({"train": predict(predictor, sample)}, held_out[: len(outcome)], lengths)
     real = seen[: len(outcome)]
     validation = Ranking.of(predictions.held_out[real], outcome[real])
     used = predictor.bins

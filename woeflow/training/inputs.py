@@ -32,23 +32,26 @@ class Declined:
     """Of each applicant, beside the weights of the training rows."""
 
 
+def automatic_bins(binning: Binning, sample: Sample) -> Binning:
+    if not binning.overridden:
+        return binning
+    from woeflow.binning.search.fit import without_manual_bins  # Only now, since it imports numba.
+
+    return without_manual_bins(binning, sample)
+
+
 def inputs_by_model(
     models: Mapping[str, Mapping[str, Any]],
     selected: Sequence[str],
     barred: Mapping[str, str],
     schema: Schema,
     binning: Binning,
-    sample: Sample,
+    automatic: Binning,
 ) -> dict[str, ModelInputs]:
     """A card may name features that were not `selected`, unless they are `barred`.
 
     Models of raw values use bins only to know the unseen, so they get automatic ones, which no manual cut moves.
     """
-    automatic = binning.of(selected)
-    if automatic.overridden:
-        from woeflow.binning.search.fit import without_manual_bins  # Only now, since it imports numba.
-
-        automatic = without_manual_bins(automatic, sample)
 
     def inputs_of(name: str, options: Mapping[str, Any]) -> ModelInputs:
         names, section = selected, f"models.{name}"
@@ -56,7 +59,7 @@ def inputs_by_model(
             names = CardSettings.parse(options, section).taken(section, schema.feature_names, selected, barred)
         features = tuple(feature for feature in schema.features if feature.name in names)
         return ModelInputs(
-            schema.origin, features, binning.of(names) if follows_manual_bins(name, options) else automatic
+            schema.origin, features, (binning if follows_manual_bins(name, options) else automatic).of(names)
         )
 
     return {name: inputs_of(name, options) for name, options in models.items()}

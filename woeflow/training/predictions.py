@@ -24,7 +24,7 @@ class _OnDisk(Mapping[str, Floats]):
 
     def __iter__(self) -> Iterator[str]:
         with np.load(self.path) as arrays:
-            return iter([name for name in arrays if name != "held_out"])
+            return iter([name for name in arrays if name not in ("held_out", "aucs_by_length")])
 
     def __len__(self) -> int:
         return len(list(iter(self)))
@@ -37,14 +37,17 @@ class Predictions:
     by_sample: Mapping[str, Floats]
     held_out: Floats
     """For each row that models are fitted on, from a fit that never saw it; NaN where no fold held it out."""
+    aucs_by_length: tuple[float, ...] = ()
+    """A card's validation AUC with 1 feature, with 2, and so on."""
 
     def save(self, path: Path) -> None:
         with replacing(path) as scratch, scratch.open("wb") as file:
-            np.savez(file, held_out=self.held_out, **self.by_sample)  # type: ignore[arg-type]
+            np.savez(file, held_out=self.held_out, aucs_by_length=self.aucs_by_length, **self.by_sample)  # type: ignore[arg-type]
 
     @classmethod
     def load(cls, path: Path) -> "Predictions":
-        return cls(_OnDisk(path), _OnDisk(path)["held_out"])
+        arrays = _OnDisk(path)
+        return cls(arrays, arrays["held_out"], tuple(arrays["aucs_by_length"].tolist()))
 
 
 def predict(predictor: Predictor, sample: Sample) -> Floats:

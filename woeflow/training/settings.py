@@ -95,6 +95,8 @@ class ModelSettings(Settings):
 
     family: str | None = None
     cutoff: Cutoff | None = None
+    discovered: bool | None = None
+    """Whether it may use what `discover` finds. By default only the boosters do."""
 
     def for_library(self, name: str, library: Library) -> dict[str, Any]:
         return library.settings(f"models.{name}", self.model_extra or {}, type(self).model_fields)

@@ -108,6 +108,7 @@ class FamilyFit:
     """The part of those that comes from points set by hand, which calibration must leave alone."""
     held_out_given: Floats | None = None
     """The part that was not fitted: that one, and the average at which the same features' other bins are held."""
+    fold_cards: tuple[Additive, ...] = ()
     coefficients: tuple[Coefficient, ...] = ()
     left_out: dict[str, str] = field(default_factory=dict)
     shapes: dict[str, str] = field(default_factory=dict)
@@ -142,8 +143,9 @@ def validated(loans: TrainingSet, fit: Callable[[TrainingSet], FamilyFit], threa
         return fitted
 
     numbers = [None, *range(len(loans.folds))]
-    whole, *_ = progress(in_threads(run, numbers, threads), f"Training {loans.name}", len(numbers))
-    return replace(whole, held_out=held_out, held_out_by_hand=by_hand, held_out_given=given)
+    whole, *of_folds = progress(in_threads(run, numbers, threads), f"Training {loans.name}", len(numbers))
+    cards = tuple(each.predictor for each in of_folds if each.is_card and isinstance(each.predictor, Additive))
+    return replace(whole, held_out=held_out, held_out_by_hand=by_hand, held_out_given=given, fold_cards=cards)
 
 
 def validated_additive(loans: TrainingSet, fit: Callable[[TrainingSet], FamilyFit]) -> FamilyFit:

@@ -17,6 +17,7 @@ def best_partition(
     at: Ints,
     good: Floats,
     bad: Floats,
+    seen_bad: Floats,
     rules: tuple[float, float, float, float, float, float, float, float],
     direction: int,
     may_turn: bool,
@@ -29,7 +30,8 @@ def best_partition(
 
     `best[j, i, turned, k]` is the highest IV of k + 1 bins of which the last runs from at[i] to at[j];
     `origin` remembers the bin before. Bad rates first move in `direction` (0 for any), and then the
-    other way if `may_turn`. The cuts are left in `chosen`, last first.
+    other way if `may_turn`. Unless `seen_bad` is empty, its rates must move the same way at each cut. The cuts are
+    left in `chosen`, last first.
     """
     goods, bads, good_scale, bad_scale, min_rows, min_bads, min_chi2, smoothing = rules
     last, max_bins = len(at) - 1, best.shape[3]
@@ -41,6 +43,7 @@ def best_partition(
             if g + b < min_rows or b * bad_scale < min_bads or (j < last and rest < min_rows):
                 continue
             rate = b / (g + b)
+            seen = (seen_bad[at[j]] - seen_bad[at[i]]) / (g + b) if len(seen_bad) else 0.0
             g, b = g * good_scale, b * bad_scale
             pure = 0.5 if g < _TIE or b < _TIE else 0.0
             good_share, bad_share = (g + pure) / (goods * good_scale), (b + pure) / (bads * bad_scale)
@@ -61,6 +64,8 @@ def best_partition(
                 else:  # Smoothing can set a pure bin's WOE against its bad rate: both must follow the trend.
                     turned = int(rise * direction < 0)
                     allowed = abs(rise) > _TIE and rise * woe_rise >= 0 and (may_turn or turned == 0)
+                if allowed and len(seen_bad):
+                    allowed = (seen - segment[i, h, 5] if rise > 0 else segment[i, h, 5] - seen) > _TIE
                 if allowed and min_chi2 > 0:
                     g0, b0 = segment[i, h, 3], segment[i, h, 4]
                     cross = g * b0 - b * g0
@@ -78,7 +83,7 @@ def best_partition(
                 best[j, i, 0, k] += gain
                 best[j, i, 1, k] += gain
             segment[j, i, 0], segment[j, i, 1], segment[j, i, 2] = reach, rate, woe
-            segment[j, i, 3], segment[j, i, 4] = g, b
+            segment[j, i, 3], segment[j, i, 4], segment[j, i, 5] = g, b, seen
 
     top, start, phase, cuts = -1.0, 0, 0, 0
     for k in range(max_bins):

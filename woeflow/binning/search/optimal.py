@@ -54,8 +54,9 @@ def tree_positions(prebins: Prebins, limits: BinLimits, most_leaves: int) -> lis
 
 
 class Search:
-    def __init__(self, prebins: Prebins, limits: BinLimits, pure_bins: PureBins) -> None:
-        outcome = prebins.outcome
+    def __init__(self, prebins: Prebins, limits: BinLimits, pure_bins: PureBins, seen: Prebins | None = None) -> None:
+        """Where `prebins` hold a model's bad rates, no cut may run against those that were `seen`."""
+        outcome, self._seen_bad = prebins.outcome, (prebins.bad[:0] if seen is None else seen.bad)
         self._prebins, self._limits = prebins, limits
         self._min_rows = prebins.rows_in(limits.min_share)
         self._rules = (
@@ -86,11 +87,19 @@ class Search:
         workspace: tuple[Floats, Ints, Floats] = (
             np.empty(states),
             np.empty(states, np.int32),
-            np.empty((len(at), len(at), 5)),
+            np.empty((len(at), len(at), 6)),
         )
         direction, may_turn = _SHAPES[shape]
         iv, cuts = best_partition(
-            at, self._prebins.good, self._prebins.bad, self._rules, direction, may_turn, *workspace, chosen
+            at,
+            self._prebins.good,
+            self._prebins.bad,
+            self._seen_bad,
+            self._rules,
+            direction,
+            may_turn,
+            *workspace,
+            chosen,
         )
         return Solution(iv, chosen[:cuts][::-1].tolist(), shape)
 

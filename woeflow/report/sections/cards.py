@@ -12,7 +12,7 @@ from woeflow.metrics.calibration import Groups, equal_groups
 from woeflow.models.additive import Card
 from woeflow.models.model import Training
 from woeflow.models.scaling import probability
-from woeflow.report.chart import PALETTE, Chart, bars
+from woeflow.report.chart import PALETTE, Chart, Series, bars, colour
 from woeflow.report.document import Block, Column, Panel, Paragraph, Section, Table
 from woeflow.report.facts import ROWS_OF, Facts, is_weighted, labelled, loan_columns
 from woeflow.report.sections.choices import points_by_hand
@@ -65,6 +65,23 @@ def _bands(title: Text, score: Floats, chance: Floats, outcome: Outcome) -> Tabl
     return Table(title, columns, note)
 
 
+def _by_length(facts: Facts) -> list[Block]:
+    curves = {name: facts.predictions[name].aucs_by_length for name in facts.results.cards}
+    longest = max(map(len, curves.values()), default=0)
+    if longest < 2:
+        return []
+    padded = {name: [*aucs, *[np.nan] * (longest - len(aucs))] for name, aucs in curves.items() if aucs}
+    series = [Series(name, aucs, None, colour(at), "marked") for at, (name, aucs) in enumerate(padded.items())]
+    lengths, title = [str(length) for length in range(1, longest + 1)], say("Validation AUC by number of features")
+    chart = Chart(title, say("Features"), say("Validation AUC"), series, lengths, y_percent=False)
+    table = Table("", [(say("Features"), "text", lengths), *((name, "4", aucs) for name, aucs in padded.items())])
+    note = say(
+        "Each fold's card loses the feature that adds least, again and again, and its other points are scaled to make "
+        "up for it. To shorten or lengthen a card, set its max_features."
+    )
+    return [Panel([chart, table], note=note)]
+
+
 def section(facts: Facts) -> Section:
     scaling, outcome = facts.champion.scaling, facts.outcomes[facts.lead]
     text = say(
@@ -74,7 +91,7 @@ def section(facts: Facts) -> Section:
         odds=scaling.base_odds,
         pdo=scaling.pdo,
     )
-    blocks: list[Block] = [Paragraph(text if facts.results.cards else NO_CARD)]
+    blocks: list[Block] = [Paragraph(text if facts.results.cards else NO_CARD), *_by_length(facts)]
     for name in sorted(facts.results.cards, key=lambda name: name != facts.results.champion):
         model, log_odds = facts.models[name], facts.log_odds(facts.lead, name)
         role = say("champion") if model is facts.champion else say("challenger")

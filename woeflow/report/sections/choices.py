@@ -29,7 +29,11 @@ def formulas(facts: Facts) -> list[Block]:
     of_models = (each for model in facts.models.values() for each in model.derived)
     known = (*facts.schema.sources, *facts.schema.features, *of_models)
     texts = {each.name: each.formula.text for each in known if each.formula}
-    rows = [(name, text, _in_champion(facts, name)) for name, text in texts.items()]
+    rows = [
+        (name, text, _in_champion(facts, name))
+        for name, text in texts.items()
+        if name not in facts.discovered.binning.bins
+    ]
     columns = by_row([(say("Feature"), "text"), (say("Formula"), "text"), (say("In the champion"), "text")], rows)
     note = say("A blank, a special value or a zero divisor gives a blank.")
     return [Table(say("Formulas"), columns, note)] if rows else []

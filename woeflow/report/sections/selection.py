@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from woeflow._utils.messages import say
+from woeflow._utils.messages import Text, say
 from woeflow.binning.woe import woe_and_iv
 from woeflow.metrics.collinearity import correlations, woe_covariance
-from woeflow.report.document import Block, Column, Paragraph, Section, Table
+from woeflow.report.document import Block, Column, Format, Paragraph, Section, Table, by_row
 from woeflow.report.facts import Facts
 from woeflow.selection.settings import ForestSettings
 from woeflow.validation.lights import Finding
@@ -39,6 +39,24 @@ def _correlation_tables(facts: Facts) -> list[Block]:
         (say("Correlation"), "2", matrix[first[closest], second[closest]]),
     ]
     return [grid, Table(say("The most correlated pairs among {count} kept features", count=len(names)), pairs)]
+
+
+def _discovered(facts: Facts) -> list[Block]:
+    def users(name: str) -> str:
+        return ", ".join(each for each, model in facts.models.items() if name in model.bins)
+
+    rows = [(*each.row().values(), users(each.feature.name)) for each in facts.discovered.found]
+    headings: list[tuple[Text, Format]] = [
+        (say("Feature"), "text"),
+        (say("Formula"), "text"),
+        (say("Gain in AUC"), "4"),
+        (say("Used by"), "text"),
+    ]
+    note = say(
+        "Found on the training rows, where each adds to a card beyond chance; expect less gain on new loans. To give "
+        "one to every model, copy its name and formula into derive."
+    )
+    return [Table(say("Discovered features"), by_row(headings, rows), note)] if rows else []
 
 
 def section(facts: Facts) -> Section:
@@ -80,5 +98,10 @@ def section(facts: Facts) -> Section:
             name=leak.feature,
         )
         findings.append(Finding("red", forced) if leak.selected else Finding("amber", left_out))
-    blocks = [Paragraph(text), Table("", columns, capped if rows > cap else ""), *_correlation_tables(facts)]
+    blocks = [
+        Paragraph(text),
+        Table("", columns, capped if rows > cap else ""),
+        *_discovered(facts),
+        *_correlation_tables(facts),
+    ]
     return Section("selection", say("Selection"), blocks, findings)

@@ -21,6 +21,7 @@ FAMILIES = {
 }
 """What each is fitted on."""
 CARD_FAMILIES = ("logistic", "scorecard")
+_BOOSTERS = ("gbdt", "xgboost", "lightgbm")
 
 
 def is_import_path(family: str) -> bool:
@@ -48,6 +49,12 @@ def in_fixed_order(models: Mapping[str, Any]) -> list[str]:
 def follows_manual_bins(name: str, options: Mapping[str, Any]) -> bool:
     """A monotone tree model takes each feature's direction from its bins."""
     return FAMILIES.get(family_of(name, options)) == "bins" or bool(options.get("monotone"))
+
+
+def takes_discovered(name: str, options: Mapping[str, Any]) -> bool:
+    """By default a booster does, unless it is monotone: a formula could turn a feature's direction."""
+    own = ModelSettings.parse(options, f"models.{name}").discovered
+    return family_of(name, options) in _BOOSTERS and not options.get("monotone") if own is None else own
 
 
 def module_of(family: str) -> ModuleType:

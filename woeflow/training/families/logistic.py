@@ -27,6 +27,7 @@ from woeflow.training.newton import (
     null_moments,
 )
 from woeflow.training.settings import library_errors
+from woeflow.training.short import ADDS_LITTLE, slight_features
 from woeflow.training.steering.by_hand import around, with_unseen
 from woeflow.training.steering.plan import ONE_BIN, WRONG_SIGN
 from woeflow.training.steering.settings import CardSettings
@@ -41,9 +42,12 @@ from woeflow.training.training_set import (
 
 INTERCEPT = "(intercept)"
 _STEPWISE = code("stepwise")
+_MOST_P_VALUE = 0.25
 
 
 class Options(CardSettings):
+    max_features: int | None = Field(15, ge=1)
+    """None keeps every feature that has the right sign, however little it adds."""
     C: float = Field(10.0, gt=0, allow_inf_nan=True)
     """The inverse of the ridge penalty, as in scikit-learn. The default only guards against separation."""
     stepwise: bool = False
@@ -112,11 +116,13 @@ def _to_drop(
     """The column without which the regression must be fitted again, if there is one."""
     if estimates[:-1].min() < 0:  # scikit-learn has no bounds.
         return int(estimates[:-1].argmin()), WRONG_SIGN
-    if options.stepwise:
+    if options.stepwise or options.max_features:
         z = (estimates / _standard_errors(woe, estimates, outcome, offset))[:-1]
         z[kept] = np.inf
-        if two_sided_p(z.min()) > options.p_value:
+        if options.stepwise and two_sided_p(z.min()) > options.p_value:
             return int(z.argmin()), _STEPWISE
+        if options.max_features and len(z) > 1 and two_sided_p(z.min()) > _MOST_P_VALUE:
+            return int(z.argmin()), ADDS_LITTLE
     return None
 
 
@@ -144,7 +150,7 @@ def _regression(every_term: list[Term], loans: TrainingSet, options: Options, of
         return [at for at, term in enumerate(terms) if term.bins.feature in kept]
 
     # A feature with points by hand has its place on the card even where no coefficient is left to fit.
-    places = options.max_features and options.max_features - len(kept & left_out.keys())
+    places = None if options.features else options.max_features and options.max_features - len(kept & left_out.keys())
     leave_out(_not_entered(woe, outcome, options, places, staying()))
     while terms:
         estimates = _estimates(woe, loans, options, offset)
@@ -152,9 +158,16 @@ def _regression(every_term: list[Term], loans: TrainingSet, options: Options, of
         at_zero = np.flatnonzero(estimates[:-1] == 0)
         leave_out(dict.fromkeys(at_zero.tolist(), WRONG_SIGN))
         estimates = np.delete(estimates, at_zero)
-        if not terms or not (worst := _to_drop(woe, estimates, outcome, options, offset, staying())):
+        if terms and (worst := _to_drop(woe, estimates, outcome, options, offset, staying())):
+            leave_out(dict([worst]))
+        elif (
+            terms
+            and options.max_features
+            and (slight := slight_features(weighted_sum(terms, estimates[:-1], 0).terms, kept))
+        ):
+            leave_out({at: ADDS_LITTLE for at, term in enumerate(terms) if term.bins.feature in slight})
+        else:
             break
-        leave_out(dict([worst]))
     if not terms:
         return _Regression(
             Additive(level_shift(np.zeros(len(outcome)) + offset, outcome, outcome.bad_rate), ()), left_out

@@ -9,9 +9,9 @@ It minimises the log loss plus the penalty of a Gaussian prior, sum_j f_j' C_j^-
 1. Smooth. On about 20 narrow bins, whose middles have the normal scores z, a number's effect is a straight trend
    and a random walk around it: f(z_k) = t z_k + sum_{i <= k} e_i sqrt(z_i - z_{i-1}). A category, a blank or a special
    value has a level of its own. t, the e and the levels are normal around 0, with variances that
-   `design.fit_learning_priors` learns from the data. They make up C_j.
+   `design.fit_learning_priors` learns from the data. They make up C_j. The features that add least then go.
 2. Merge. The narrow bins are merged into the few with the highest IV for the bad rates that f_j alone implies:
-   rising, falling, or with one turn.
+   rising, falling, or with one turn, and never against the observed bad rates.
 3. Refit. The merged bins are fitted again, together, under the same prior. The parameters are now the steps from
    bin to bin, each signed by the shape and bounded at 0, so the points cannot run against it. Points set by
    hand then enter as an offset, and the rest is fitted once more.
@@ -24,23 +24,21 @@ from typing import Literal
 import numpy as np
 from pydantic import ConfigDict, Field
 
-from woeflow.binning.bins import Bins
 from woeflow.binning.settings import BinLimits
 from woeflow.dataset.columns import Floats
 from woeflow.models.additive import Additive, Term
-from woeflow.training.joint.design import Priors, SlotDesign, centred, fit_learning_priors
-from woeflow.training.joint.fine_bins import fine_bins, merged, normal_scores
+from woeflow.training.joint.design import SlotDesign
+from woeflow.training.joint.fine_bins import fine_bins, least_share, merged
 from woeflow.training.joint.shaping import Shaped, shaped_bins
+from woeflow.training.joint.smooth import Smooth
 from woeflow.training.newton import level_shift
+from woeflow.training.short import ADDS_LITTLE, slight_features
 from woeflow.training.steering.by_hand import around, with_unseen
 from woeflow.training.steering.plan import ONE_BIN
 from woeflow.training.steering.settings import CardSettings
 from woeflow.training.training_set import BEYOND_MAX_FEATURES, FamilyFit, TrainingSet, validated_additive
 
-_TREND, _BEND, _LEVEL, _APART = range(4)
-_TYPICAL_VARIANCE = np.array([0.05, 0.02, 0.1, 0.3])
-_FINE_BINS = 20
-_FEWEST_ROWS_PER_BIN = 30
+_MOST_CANDIDATES = 40
 
 
 class Options(CardSettings):
@@ -48,38 +46,9 @@ class Options(CardSettings):
 
     max_bins: int = Field(10, ge=2, le=20)
     min_share: float = Field(0.01, ge=0, le=0.5)
-    max_features: int = Field(50, ge=1, le=200)
+    max_features: int = Field(15, ge=1, le=200)
     shape: Literal["auto", "monotone"] = "auto"
-
-
-def _smooth_basis(bins: Bins) -> tuple[Floats, list[int]]:
-    """Columns of slot values, and the kind of each: a straight trend, a random walk around it, or a level apart."""
-    slots, ordinary = np.eye(bins.size), bins.ordinary
-    trusted = np.flatnonzero(~bins.untrusted)
-    apart = [slots[slot] for slot in trusted if slot >= ordinary]
-    if bins.kind == "category" and not bins.ordered:
-        columns, kinds = list(slots[:ordinary]), [_LEVEL] * ordinary
-    elif not bins.counts[:ordinary].any():
-        columns, kinds = [], []
-    else:
-        share = bins.counts[:ordinary] / bins.counts[:ordinary].sum()
-        place = normal_scores(np.cumsum(share) - share / 2)
-        steps = [(np.arange(ordinary) >= at) * np.sqrt(gap) for at, gap in enumerate(np.diff(place), 1)]
-        columns = [np.pad(column - share @ column, (0, bins.size - ordinary)) for column in (place, *steps)]
-        kinds = [_TREND] + [_BEND] * len(steps)
-    return centred(np.column_stack(columns + apart), bins), kinds + [_APART] * len(apart)
-
-
-def _smooth_effects(loans: TrainingSet, fine: list[Bins]) -> tuple[Floats, list[Floats], list[Floats]]:
-    """The intercept, each feature's effect by narrow bin, and the prior covariance that the data chose for it."""
-    bases, kinds = zip(*map(_smooth_basis, fine), strict=True)
-    labels = np.concatenate([4 * at + np.array(each) for at, each in enumerate(kinds)])
-    groups, group_of_parameter = np.unique(labels, return_inverse=True)
-    design = SlotDesign([bins.locate(loans.columns[bins.feature]) for bins in fine], list(bases), loans.outcome)
-    parameters, variances = fit_learning_priors(design, Priors(group_of_parameter, groups % 4, _TYPICAL_VARIANCE))
-    own_variances = np.split(variances, np.cumsum([len(each) for each in kinds])[:-1])
-    intercept, *effects = design.values(parameters)
-    return intercept, effects, [(basis * own) @ basis.T for basis, own in zip(bases, own_variances, strict=True)]
+    follow_bad_rates: Literal["by_bin", "by_feature"] = "by_bin"
 
 
 def _equal_neighbours(term: Term, loans: TrainingSet) -> list[list[int]]:
@@ -110,7 +79,7 @@ def _fixed(unsteered: Term, loans: TrainingSet) -> Floats:
     return fixed
 
 
-def _refit(loans: TrainingSet, shaped: list[Shaped], smooth_intercept: Floats) -> Additive:
+def _refit(loans: TrainingSet, shaped: list[Shaped], smooth_intercept: float) -> Additive:
     slots = [each.bins.locate(loans.columns[each.bins.feature]) for each in shaped]
     precisions, bounded = [each.precision for each in shaped], np.concatenate([each.bounded for each in shaped])
     bases, offsets = [each.basis for each in shaped], [np.zeros(each.bins.size) for each in shaped]
@@ -122,7 +91,7 @@ def _refit(loans: TrainingSet, shaped: list[Shaped], smooth_intercept: Floats) -
         return Additive(float(intercept[0]), tuple(terms))
 
     design = SlotDesign(slots, bases, loans.outcome)
-    parameters = design.fit(np.concatenate([smooth_intercept, *(each.start for each in shaped)]), precisions, bounded)
+    parameters = design.fit(np.concatenate([[smooth_intercept], *(each.start for each in shaped)]), precisions, bounded)
     unsteered = model_at(design, parameters)
     if not loans.plan.by_hand.entries:
         return unsteered
@@ -133,25 +102,31 @@ def _refit(loans: TrainingSet, shaped: list[Shaped], smooth_intercept: Floats) -
     return model_at(design, design.fit(parameters, precisions, bounded, offset))
 
 
-def _fit(options: Options, loans: TrainingSet) -> FamilyFit:
-    min_share = max(options.min_share, min(_FEWEST_ROWS_PER_BIN / len(loans.outcome), 0.05))
-    names = loans.strongest(options.max_features)
-    fine = [fine_bins(loans, name, _FINE_BINS, min_share) for name in names]
-    smooth_intercept, effects, covariances = _smooth_effects(loans, fine)
+def fit_once(options: Options, loans: TrainingSet) -> FamilyFit:
+    min_share, kept = least_share(loans, options.min_share), loans.plan.kept
+    names = loans.strongest(max(_MOST_CANDIDATES, options.max_features))
+    fine = [fine_bins(loans, name, min_share) for name in names]
+    smooth = Smooth.fit(fine, [bins.locate(loans.columns[bins.feature]) for bins in fine], loans.outcome)
+    intercept, effects, crowded_out = smooth.shortened(options.max_features, kept)
     limits = BinLimits(max_bins=options.max_bins, min_share=min_share, trend=options.shape)
-    shaped = [shaped_bins(loans, limits, *each) for each in zip(fine, effects, covariances, strict=True)]
-    model = _refit(loans, shaped, smooth_intercept)
+    shaped = [shaped_bins(loans, limits, effect, by_bin=options.follow_bad_rates == "by_bin") for effect in effects]
+    model = _refit(loans, shaped, intercept)
+    while slight := slight_features(model.terms, kept):
+        shaped = [each for each in shaped if each.bins.feature not in slight]
+        model = _refit(loans, shaped, intercept)
+    reasons = {name: ADDS_LITTLE if name in names else BEYOND_MAX_FEATURES for name in loans.columns}
+    reasons |= dict.fromkeys(crowded_out, BEYOND_MAX_FEATURES)
     # Only for the message, where a feature must be kept.
     uncut = {each.bins.feature for each in shaped if not len(each.start)} & set(loans.plan.listed)
     return FamilyFit(
         Additive(model.intercept, tuple(_tidy(term, loans) for term in model.terms)),
         options.recorded(),
         is_card=True,
-        left_out={name: BEYOND_MAX_FEATURES for name in loans.columns if name not in names}
+        left_out={name: why for name, why in reasons.items() if name not in model.bins}
         | dict.fromkeys(uncut - loans.plan.by_hand.entries.keys(), ONE_BIN),
         shapes={each.bins.feature: each.shape for each in shaped},
     )
 
 
 def fit(loans: TrainingSet, options: Options) -> FamilyFit:
-    return validated_additive(loans, partial(_fit, options))
+    return validated_additive(loans, partial(fit_once, options))

@@ -83,8 +83,8 @@ class Priors:
     """The variance to expect of each kind, before any data."""
 
 
-def fit_learning_priors(design: SlotDesign, priors: Priors) -> tuple[Floats, Floats]:
-    """The parameters and their prior variances, which MacKay's evidence updates set in place of a search.
+def fit_learning_priors(design: SlotDesign, priors: Priors) -> tuple[Floats, Floats, Floats]:
+    """The parameters, their prior variances and the root of their posterior precision, by MacKay's evidence updates.
 
     A feature whose data show a clear shape gets a loose prior, and one that shows noise a tight one. With the
     gradient g and Hessian H at the parameters b, and D the diagonal matrix of 1 / variance, each round sets
@@ -120,4 +120,4 @@ def fit_learning_priors(design: SlotDesign, priors: Priors) -> tuple[Floats, Flo
             evidence = freedom / (freedom + _HYPERPRIOR_STRENGTH)
             logs = np.bincount(kinds, evidence * np.log(variance), len(typical)) + np.log(priors.typical)
             typical = np.exp(logs / (np.bincount(kinds, evidence, len(typical)) + 1))
-    return parameters, variance[groups]
+    return parameters, variance[groups], np.asarray(root, np.float64)

@@ -11,6 +11,8 @@ from woeflow.dataset.columns import Floats, Labels
 from woeflow.dataset.outcome import Outcome
 from woeflow.training.training_set import TrainingSet
 
+_FINE_BINS = 20
+_FEWEST_ROWS_PER_BIN = 30
 _MOST_LEVELS = 60
 _NORMAL = NormalDist()
 
@@ -51,7 +53,12 @@ def _fine_cuts(
     return [ordered.cut_after(rank, gaps[at] // parts[at], gaps[at + 1] // parts[at]) for at, rank in enumerate(ranks)]
 
 
-def fine_bins(loans: TrainingSet, name: str, bins: int, min_share: float) -> Bins:
+def least_share(loans: TrainingSet, min_share: float) -> float:
+    """Of a narrow bin, which is more on a small table."""
+    return max(min_share, min(_FEWEST_ROWS_PER_BIN / len(loans.outcome), 0.05))
+
+
+def fine_bins(loans: TrainingSet, name: str, min_share: float) -> Bins:
     settings, column = loans.binning.settings[name], loans.columns[name]
     if settings.is_manual:
         return loans.bins_of(name)
@@ -62,7 +69,7 @@ def fine_bins(loans: TrainingSet, name: str, bins: int, min_share: float) -> Bin
     return loans.fit_bins(
         name,
         method="optimal",
-        cuts=tuple(_fine_cuts(column, loans.outcome, settings.numeric_specials, bins, min_share)),
+        cuts=tuple(_fine_cuts(column, loans.outcome, settings.numeric_specials, _FINE_BINS, min_share)),
     )
 
 

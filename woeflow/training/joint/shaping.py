@@ -14,6 +14,7 @@ from woeflow.dataset.columns import Floats, Mask
 from woeflow.models.scaling import logit, probability
 from woeflow.training.joint.design import centred
 from woeflow.training.joint.fine_bins import merged
+from woeflow.training.joint.smooth import Effect
 from woeflow.training.training_set import TrainingSet
 
 _OWN_LIMITS = ("trend", "max_bins", "min_share", "min_bads", "max_p_value")
@@ -31,29 +32,20 @@ class Shaped:
     """The parameters that come closest to the smooth effect."""
 
 
-def _agreeing(found: Solution, fitted: Prebins, observed: Prebins) -> Solution:
-    """The cuts, less those across which the effect and the observed bad rate go opposite ways.
-
-    Its IV is charged for a turn, which must earn its place.
-    """
-    positions = list(found.positions)
-    while True:
-        (good, bad), seen = np.array(fitted.between(positions)), np.array(observed.between(positions))
-        steps = np.diff(bad / (good + bad))
-        against = np.flatnonzero(steps * np.diff(seen[1] / seen.sum(axis=0)).round(12) <= 0)
-        if not len(against):
-            break
-        del positions[against[np.abs(steps[against]).argmin()]]
+def _charged(found: Solution, fitted: Prebins) -> Solution:
+    """With its IV charged for a turn, which must earn its place."""
+    good, bad = np.array(fitted.between(found.positions))
+    steps = np.diff(bad / (good + bad))
     outcome = fitted.outcome
     good, bad = good / outcome.goods, bad / outcome.bads
     turns = steps.min(initial=0) < 0 < steps.max(initial=0)
     charge = _TURN_CHI2 * (1 / (outcome.goods * outcome.scales[0]) + 1 / (outcome.bads * outcome.scales[1])) * turns
     shape = found.shape if turns else "ascending" if steps.sum() > 0 else "descending"
-    return Solution(float((bad - good) @ np.log(bad / good)) - charge, positions, shape)
+    return Solution(float((bad - good) @ np.log(bad / good)) - charge, found.positions, shape)
 
 
 def _grouping(
-    loans: TrainingSet, bins: Bins, effect: Floats, limits: BinLimits, trend: Trend
+    loans: TrainingSet, bins: Bins, effect: Floats, limits: BinLimits, trend: Trend, by_bin: bool
 ) -> tuple[list[list[int]], str]:
     """The optimal binning of the bad rates that the effect alone implies."""
     order, unordered = list(range(bins.ordinary)), bins.kind == "category" and not bins.ordered
@@ -65,17 +57,17 @@ def _grouping(
     if prebins.count < 2:
         return [list(range(bins.ordinary))], "flat"
     observed = Prebins.from_counts(np.take(bins.good, order), np.take(bins.bad, order), loans.outcome)
-    search = Search(prebins, limits, "smooth")
+    rates = np.take(bins.bad, order) / bins.counts[order]
+    as_a_whole = np.cov(effect[order], rates, aweights=bins.counts[order], ddof=0)[0, 1] > 0
+    seen = None if as_a_whole and not by_bin else observed
     if trend in ("auto", "monotone"):
         shapes: list[Trend] = ["ascending", "descending"]
         if trend == "auto":
             shapes += ["peak", "valley"]
-        best = max(
-            (_agreeing(search.best(shape), prebins, observed) for shape in shapes), key=lambda each: round(each.iv, 9)
-        )
+        search = Search(prebins, limits, "smooth", seen)
+        best = max((_charged(search.best(shape), prebins) for shape in shapes), key=lambda each: round(each.iv, 9))
     else:
-        best = search.best(trend)
-        best = _agreeing(best, prebins, observed) if unordered else best
+        best = Search(prebins, limits, "smooth", seen if unordered else None).best(trend)
     starts = [order[position] for position in best.positions]
     if not unordered:
         return [list(range(start, end)) for start, end in pairwise([0, *starts, bins.ordinary])], best.shape
@@ -88,8 +80,12 @@ def _needs_cuts(loans: TrainingSet, bins: Bins) -> bool:
     return bins.feature in loans.plan.kept and not has_bins_apart
 
 
-def shaped_bins(loans: TrainingSet, shared: BinLimits, fine: Bins, effect: Floats, covariance: Floats) -> Shaped:
-    """`shared` has the card's limits, over which the feature's override goes."""
+def shaped_bins(loans: TrainingSet, shared: BinLimits, smooth: Effect, *, by_bin: bool) -> Shaped:
+    """`shared` has the card's limits, over which the feature's override goes.
+
+    Points follow the observed bad rates from bin to bin or, without `by_bin`, over the feature as a whole.
+    """
+    fine, effect, covariance = smooth
     settings = loans.binning.settings[fine.feature]
     if settings.is_manual:
         groups, shape = [[slot] for slot in range(fine.ordinary)], "manual"
@@ -98,11 +94,11 @@ def shaped_bins(loans: TrainingSet, shared: BinLimits, fine: Bins, effect: Float
             key: getattr(settings, key) for key in loans.binning.overridden.get(fine.feature, ()) if key in _OWN_LIMITS
         }
         limits = shared.model_copy(update=own)
-        groups, shape = _grouping(loans, fine, effect, limits, limits.trend)
+        groups, shape = _grouping(loans, fine, effect, limits, limits.trend, by_bin)
         if len(groups) == 1 and _needs_cuts(loans, fine):  # Its own bad rates then cut it.
             effect = woe_and_iv(fine).woe
             groups, shape = _grouping(
-                loans, fine, effect, limits, "monotone" if limits.trend == "auto" else limits.trend
+                loans, fine, effect, limits, "monotone" if limits.trend == "auto" else limits.trend, True
             )
     bins, average = merged(fine, groups)
     trusted = np.flatnonzero(~bins.untrusted)

@@ -31,6 +31,11 @@ class CardSettings(ModelSettings):
 
     @model_validator(mode="after")
     def _check_room(self) -> Self:
+        if self.features and self.discovered:
+            raise ValueError(
+                "the card takes exactly `features`, so it cannot be `discovered` too. To use a discovered feature, "
+                "copy its formula into `derive`, and list it."
+            )
         key, names = ("features", self.features) if self.features else ("points", self._with_points)
         count = len(set(map(loose_name, names)))
         if "max_features" in self.model_fields_set and count > (self.max_features or count):
@@ -69,7 +74,15 @@ class CardSettings(ModelSettings):
 
     def recorded(self, *without: str) -> dict[str, Any]:
         """The settings as the model keeps them."""
-        unused = {"family", "cutoff", "features", "points", *without, *["max_features"] * bool(self.features)}
+        unused = {
+            "family",
+            "cutoff",
+            "discovered",
+            "features",
+            "points",
+            *without,
+            *["max_features"] * bool(self.features),
+        }
         steering = {"features": list(self.features), "points": [each.model_dump() for each in self.points]}
         given = {key: value for key, value in steering.items() if value}
         return self.model_dump(exclude=unused, exclude_none=True) | given

@@ -1,0 +1,1 @@
+"""The search for ratios, differences and two-feature terms that add to a card."""

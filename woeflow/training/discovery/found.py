@@ -1,0 +1,183 @@
+"""What the search is given and what it finds, and samples that work out those features as they are read."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from woeflow._utils.parallel import in_threads
+from woeflow._utils.settings import Settings
+from woeflow.binning.table import Binning
+from woeflow.dataset.cells import AnyCells, TypedColumn
+from woeflow.dataset.columns import Column, Columns, Floats, Ints, Labels
+from woeflow.dataset.formulas.tree import Formula
+from woeflow.dataset.names import says_age, says_birth
+from woeflow.dataset.outcome import Outcome
+from woeflow.dataset.sample import ColumnTask, R, RowTask, Sample
+from woeflow.dataset.schema import Feature, Schema
+from woeflow.dataset.scope import as_source
+from woeflow.dataset.typed import in_order_of_use, value_of
+from woeflow.models.model import Model
+from woeflow.training.inputs import ModelInputs
+
+DISCOVERED_COLUMNS = ("name", "formula", "gain")
+
+
+class DiscoverSettings(Settings):
+    max_features: int = Field(10, ge=0, le=50)
+    max_rows: int = Field(50_000, ge=1000)
+    max_columns: int = Field(32, ge=2, le=100)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchInputs:
+    features: tuple[Feature, ...]
+    binning: Binning
+    """With no manual bins."""
+    selected: tuple[str, ...]
+    """Those that a discovery must add to."""
+    usable: tuple[str, ...]
+    """Those that a formula may name."""
+    names_taken: tuple[str, ...]
+    leak_auc: float
+
+    @classmethod
+    def of(
+        cls, schema: Schema, binning: Binning, selected: Collection[str], barred: Collection[str], leak_auc: float
+    ) -> "SearchInputs":
+        """Features that were not `selected` may still make a ratio, unless they are `barred` or follow from such."""
+        by_name = {each.name: each for each in (*schema.features, *schema.sources)}
+
+        def is_usable(name: str) -> bool:
+            # A formula would hide the part that age plays, and would take a merged blank or code for a blank again.
+            parts = in_order_of_use([name], by_name.__getitem__)
+            tells_age = any(says_age(each.name) or says_birth(each.name) for each in parts)
+            is_barred = any(each.name in barred and each.kind != "date" for each in parts)
+            return not (tells_age or is_barred or binning.settings[name].merges())
+
+        usable = set(filter(is_usable, schema.feature_names))
+        features = tuple(each for each in schema.features if each.name in usable or each.name in selected)
+        names = [each.name for each in features]
+        return cls(
+            features=features,
+            binning=binning.of(names),
+            selected=tuple(name for name in names if name in selected),
+            usable=tuple(name for name in names if name in usable),
+            names_taken=(*schema.columns, schema.origin.target.name),
+            leak_auc=leak_auc,
+        )
+
+
+def column_of(formula: Formula, stored: Columns, sources: Mapping[str, Feature]) -> Column:
+    column = value_of(formula, {name: TypedColumn(stored[name]) for name in formula.columns}, sources)
+    return column.distinct() if isinstance(column, Labels) else column
+
+
+@dataclass(frozen=True)
+class Discovery:
+    feature: Feature
+    gain: float
+    """In AUC on the rows of the search, beside the features and the discoveries before it."""
+
+    def row(self) -> dict[str, object]:
+        assert self.feature.formula
+        return dict(zip(DISCOVERED_COLUMNS, (self.feature.name, self.feature.formula.text, self.gain), strict=True))
+
+
+@dataclass(frozen=True)
+class Discovered:
+    found: tuple[Discovery, ...]
+    sources: tuple[Feature, ...]
+    """The features that their formulas name."""
+    binning: Binning
+
+    @classmethod
+    def nothing(cls, binning: Binning) -> "Discovered":
+        return cls((), (), binning.of([]))
+
+    @property
+    def features(self) -> list[Feature]:
+        return [each.feature for each in self.found]
+
+    @cached_property
+    def _formulas(self) -> dict[str, Formula]:
+        return {each.name: each.formula for each in self.features if each.formula}
+
+    def stored_for(self, names: Sequence[str]) -> list[str]:
+        """The columns from which the named ones follow."""
+        by_name = (self._formulas[name].columns if name in self._formulas else [name] for name in names)
+        return list(dict.fromkeys(each for columns in by_name for each in columns))
+
+    def worked_out(self, names: Sequence[str], stored: Columns) -> dict[str, Column]:
+        sources = {each.name: each for each in self.sources}
+        return {
+            name: column_of(self._formulas[name], stored, sources) if name in self._formulas else stored[name]
+            for name in names
+        }
+
+    def in_schema(self, schema: Schema) -> Schema:
+        return replace(schema, columns=(*schema.columns, *self._formulas), features=(*schema.features, *self.features))
+
+    def in_inputs(self, inputs: ModelInputs) -> ModelInputs:
+        return replace(inputs, features=(*inputs.features, *self.features), binning=inputs.binning.beside(self.binning))
+
+    def with_sources(self, model: Model, training: Sample) -> Model:
+        """For a model that has no other formulas, and no rules."""
+        named = set(self.stored_for(list(model.bins))) - model.bins.keys()
+        columns = training.columns([each.name for each in self.sources if each.name in named])
+        return replace(
+            model, sources=tuple(as_source(each, columns[each.name]) for each in self.sources if each.name in named)
+        )
+
+    def added_to(self, sample: Sample) -> Sample:
+        return _WithDiscovered(sample, self) if self.found else sample
+
+
+def _on_worked_out(discovered: Discovered, task: RowTask, names: Sequence[str], stored: Columns) -> Floats:
+    return task(discovered.worked_out(names, stored))
+
+
+@dataclass(frozen=True)
+class _WithDiscovered(Sample):
+    sample: Sample
+    discovered: Discovered
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        return self.sample.outcome
+
+    def draws(self) -> Floats:
+        return self.sample.draws()
+
+    def borrowers(self) -> Ints | None:
+        return self.sample.borrowers()
+
+    def dates(self) -> NDArray[np.datetime64] | None:
+        return self.sample.dates()
+
+    def cells(self, names: Sequence[str], rows: Ints | None = None) -> Mapping[str, AnyCells]:
+        return self.sample.cells(names, rows)
+
+    def cells_by_part(self, names: Sequence[str]) -> Iterator[Mapping[str, AnyCells]]:
+        return self.sample.cells_by_part(names)
+
+    def each_column(self, names: Sequence[str], rows: Ints | None = None) -> Iterator[tuple[str, Column]]:
+        new = {each.name for each in self.discovered.features}
+        stored = self.sample.each_column([name for name in names if name not in new], rows)
+        for name in names:
+            if name in new:
+                sources = self.sample.columns(self.discovered.stored_for([name]), rows)
+                yield name, self.discovered.worked_out([name], sources)[name]
+            else:
+                yield next(stored)
+
+    def map_columns(self, task: ColumnTask[R], names: Sequence[str], doing: str) -> dict[str, R]:
+        results = in_threads(lambda named: task(*named, self.outcome), self.each_column(names))
+        return dict(zip(names, results, strict=True))
+
+    def map_rows(self, task: RowTask, names: Sequence[str], doing: str) -> Floats:
+        on_stored = partial(_on_worked_out, self.discovered, task, names)
+        return self.sample.map_rows(on_stored, self.discovered.stored_for(names), doing)

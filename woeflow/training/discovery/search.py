@@ -1,0 +1,145 @@
+"""Adding, one at a time, the feature that best explains what a card still gets wrong."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from heapq import merge
+from itertools import count, islice, takewhile
+from math import log
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from woeflow.binning.search.fit import bin_sample
+from woeflow.binning.settings import BinSettings
+from woeflow.binning.table import Binning
+from woeflow.binning.woe import woe_and_iv
+from woeflow.dataset.columns import Column, Ints, Labels, match_column
+from woeflow.dataset.formulas.parse import parse_formula
+from woeflow.dataset.outcome import Outcome
+from woeflow.dataset.sample import MemorySample, Sample
+from woeflow.dataset.schema import Feature
+from woeflow.dataset.typed import without_codes
+from woeflow.metrics.ranking import Ranking
+from woeflow.selection.leaks import why_a_leak
+from woeflow.training.discovery.arithmetic import Arithmetic
+from woeflow.training.discovery.found import Discovered, DiscoverSettings, Discovery, SearchInputs, column_of
+from woeflow.training.discovery.proposals import Proposal
+from woeflow.training.discovery.quantities import quantity_of
+from woeflow.training.discovery.segments import Segments
+from woeflow.training.families import scorecard
+from woeflow.training.joint.fine_bins import fine_bins, least_share
+from woeflow.training.newton import gradients_and_hessians
+from woeflow.training.training_set import TrainingSet
+
+_LEAST_GAIN = 0.0002
+_MOST_FAILURES = 8
+"""Of proposals that are beyond chance, and yet do not raise the card's AUC."""
+_FEWEST_OF_A_CLASS = 30
+_CARD = scorecard.Options(max_features=20)
+
+
+class _Card:
+    """A joint card on the rows of the search."""
+
+    def __init__(self, loans: TrainingSet) -> None:
+        model = scorecard.fit_once(_CARD, loans).predictor
+        self.loans = replace(loans, columns={name: loans.columns[name] for name in model.bins})
+        self.log_odds = model.log_odds(loans.columns).round(9)
+        self.auc = Ranking.of(self.log_odds, loans.outcome).auc
+
+    def offered(self, name: str, column: Column, binning: Binning) -> "_Card":
+        loans = self.loans
+        return _Card(replace(loans, columns=loans.columns | {name: column}, binning=loans.binning.beside(binning)))
+
+
+class _Candidates:
+    def __init__(self, loans: TrainingSet, features: Sequence[Feature], most_columns: int) -> None:
+        """`features` come strongest first."""
+        fine = [fine_bins(loans, each.name, least_share(loans, _CARD.min_share)) for each in features[:most_columns]]
+        numbers = ((each.name, without_codes(loans.columns[each.name], each)) for each in features)
+        quantities = (quantity_of(name, values) for name, values in numbers if not isinstance(values, Labels))
+        self._kinds = (
+            Arithmetic(list(islice(filter(None, quantities), most_columns))),
+            Segments(fine, [bins.locate(loans.columns[bins.feature]) for bins in fine]),
+        )
+
+    def beyond_chance(self, card: _Card, found: int) -> Iterator[Proposal]:
+        """Best first. As in Benjamini and Hochberg's test, the bar falls with each that has been `found`."""
+        gradients, hessians = gradients_and_hessians(card.log_odds, card.loans.outcome)
+        bar = -log(found + 1)
+        proposals = merge(*(each.proposals(gradients, hessians) for each in self._kinds), key=lambda p: -p.surprise)
+        return takewhile(lambda each: each.surprise > bar, proposals)
+
+
+def _free_name(proposed: str, taken: Collection[str]) -> str:
+    name = re.sub(r"[^\w.]+", "_", re.sub(r"(?<=_)-(?=\d)", "minus_", proposed)).strip("_")
+    numbered = (f"{name}_{number}" if number > 1 else name for number in count(1))
+    return next(each for each in numbered if not match_column(each, taken))
+
+
+def _worked_out(
+    proposal: Proposal, loans: TrainingSet, features: Mapping[str, Feature], taken: Collection[str]
+) -> tuple[Feature, Column]:
+    """From its text, so that it is exactly what `derive` would make of that."""
+    formula = parse_formula(proposal.formula, "discover", features, lambda name: features[name].kind)
+    column, name = column_of(formula, loans.columns, features), _free_name(proposal.name, taken)
+    if isinstance(column, Labels):
+        return Feature(name, "category", formula=formula), column
+    return Feature(name, "number", formula=formula, whole=not np.nan_to_num(column % 1).any()), column
+
+
+def _binned(sample: Sample, features: list[Feature], like: Binning) -> Binning:
+    return bin_sample(sample, features, BinSettings(**like.shared.model_dump()), like.pure_bins)
+
+
+def _search(loans: TrainingSet, inputs: SearchInputs, settings: DiscoverSettings) -> list[Discovery]:
+    features = {each.name: each for each in inputs.features}
+    card = _Card(replace(loans, columns={name: loans.columns[name] for name in features if name in inputs.selected}))
+    usable = [features[name] for name in dict.fromkeys([*card.loans.columns, *features]) if name in inputs.usable]
+    if len(usable) < 2:
+        return []
+    candidates, found, tried = _Candidates(loans, usable, settings.max_columns), list[Discovery](), set[object]()
+    proposals = candidates.beyond_chance(card, 0)
+    while len(found) < settings.max_features and len(tried) - len(found) < _MOST_FAILURES:
+        proposal = next((each for each in proposals if each.kin not in tried), None)
+        if proposal is None:
+            break
+        tried.add(proposal.kin)
+        taken = [*inputs.names_taken, *(each.feature.name for each in found)]
+        feature, column = _worked_out(proposal, loans, features, taken)
+        alone = MemorySample({feature.name: column}.__getitem__, loans.outcome, loans.seed)
+        binning = _binned(alone, [feature], loans.binning)
+        if why_a_leak(column, loans.outcome, binning.bins[feature.name], inputs.leak_auc):
+            continue
+        better = card.offered(feature.name, column, binning)
+        if feature.name in better.loans.columns and better.auc - card.auc >= _LEAST_GAIN:
+            found.append(Discovery(feature, round(better.auc - card.auc, 5)))
+            card, proposals = better, candidates.beyond_chance(better, len(found))
+    return found
+
+
+def _rows_to_search(sample: Sample, most: int, seed: int) -> tuple[Ints, Outcome]:
+    """One row for each borrower, and no weights: the tests take rows for independent and alike."""
+    borrowers = sample.borrowers()
+    rows = np.arange(len(sample.outcome)) if borrowers is None else np.sort(np.unique(borrowers, return_index=True)[1])
+    some, outcome = sample.outcome[rows].at_most(most, seed)
+    return rows if some is None else rows[some], Outcome(outcome.bad)
+
+
+def discover(sample: Sample, inputs: SearchInputs, settings: DiscoverSettings, seed: int) -> Discovered:
+    """From the training `sample`."""
+    rows, outcome = _rows_to_search(sample, settings.max_rows, seed)
+    if not settings.max_features or min(outcome.bad.sum(), (~outcome.bad).sum()) < _FEWEST_OF_A_CLASS:
+        return Discovered.nothing(inputs.binning)
+    iv = {name: round(woe_and_iv(bins).total_iv, 9) for name, bins in inputs.binning.bins.items()}
+    by_merit = sorted(inputs.features, key=lambda each: (each.name not in inputs.selected, -iv[each.name]))
+    inputs = replace(inputs, features=tuple(by_merit[: 3 * settings.max_columns]))
+    columns = sample.columns([each.name for each in inputs.features], rows)
+    loans = TrainingSet(name="discover", columns=columns, outcome=outcome, binning=inputs.binning, seed=seed)
+    with threadpool_limits(1, "blas"):  # So that sums come out the same on any number of cores.
+        found = _search(loans, inputs, settings)
+    used = {name for each in found if each.feature.formula for name in each.feature.formula.columns}
+    sources = tuple(each for each in inputs.features if each.name in used)
+    discovered = replace(Discovered.nothing(inputs.binning), found=tuple(found), sources=sources)
+    return replace(discovered, binning=_binned(discovered.added_to(sample), discovered.features, inputs.binning))
