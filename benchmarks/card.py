@@ -6,6 +6,7 @@ Other sizes can be named, as in `python -m benchmarks.card 5000x20`.
 import sys
 import warnings
 from collections.abc import Iterator
+from time import perf_counter
 from typing import Any
 
 import pandas as pd
@@ -42,7 +43,19 @@ def figures(name: str, X: pd.DataFrame, y: Any) -> list[str]:
     return [name, f"{theirs:.3g} s", *(f"{theirs / each:.1f}x ({each:.3g} s)" for each in ours)]
 
 
+def against_boosting() -> list[str]:
+    """One fit of the Explainable Boosting Machine, which takes too long to repeat."""
+    from interpret.glassbox import ExplainableBoostingClassifier
+
+    name, X, y = next(tables([]))
+    start = perf_counter()
+    ExplainableBoostingClassifier().fit(X, y)
+    theirs, ours = perf_counter() - start, seconds(lambda: Scorecard(discover=10).fit(X, y))
+    return [name, f"{theirs:.3g} s", f"{theirs / ours:.1f}x ({ours:.3g} s)"]
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     header = ["Table", "optbinning", "`Scorecard()`", '`Scorecard("logistic")`']
     show(header, (figures(*table) for table in tables(sys.argv[1:] or list(SIZES))))
+    show(["Table", "Explainable Boosting Machine", "`Scorecard(discover=10)`"], [against_boosting()])

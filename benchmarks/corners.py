@@ -36,6 +36,7 @@ def python_calls(table: Path, project: Path) -> dict[str, Cost]:
         "WoeEncoder.transform": lambda: encoder.transform(X),
         "WoeEncoder.plot": lambda: encoder.plot("x9"),
         "Scorecard.fit": lambda: woeflow.Scorecard().fit(X, y, weights),
+        "Scorecard(discover=10).fit": lambda: woeflow.Scorecard(discover=10).fit(X, y, weights),
         "select_by_iv": lambda: woeflow.select_by_iv(X, y, weights),
         "select_by_forest": lambda: woeflow.select_by_forest(X, y, weights),
         "merge_features": lambda: woeflow.merge_features(X, y, *selections, weights, how="all", max_vif=5),
@@ -57,7 +58,18 @@ def costs_of(kind: str, rows: int) -> dict[str, Cost]:
         params = params.replace("weight: null", "weight: weight") if kind == "Weighted" else params
         (project / "params.yaml").write_text(params.replace("how: union", "how: all"))
         training = [f"train_models {family}" for family in FAMILIES]
-        for name in ("prepare", "bin", "woe_iv", "rf_select", "merge_features", *training, "evaluate", "report"):
+        for name in (
+            "prepare",
+            "bin",
+            "woe_iv",
+            "rf_select",
+            "merge_features",
+            "discover",
+            "discover",
+            *training,
+            "evaluate",
+            "report",
+        ):
             costs[name.split()[-1]] = stage(project, *name.split())
         for command in (
             ["score", table, "-o", folder / f"scored{table.suffix}"],

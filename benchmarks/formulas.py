@@ -22,6 +22,7 @@ FORMULAS = (
     "CASE WHEN x9 IN ('L0', 'L1') OR x3 IS NULL THEN x5 ELSE x10 END",
 )
 ON_THE_CARD = 20
+STAGES = ("prepare", "bin", "woe_iv", "rf_select", "merge_features", "discover")
 
 
 def trained(project: Path, table: Path, formulas: tuple[str, ...]) -> Path:
@@ -34,7 +35,7 @@ def trained(project: Path, table: Path, formulas: tuple[str, ...]) -> Path:
     before, _, rest = params.partition("\nmodels:")
     models = f"\nmodels: {{scorecard: {{features: {json.dumps(features)}}}}}\nevaluate:"
     (project / "params.yaml").write_text(before + models + rest.partition("\nevaluate:")[2])
-    for name in ("prepare", "bin", "woe_iv", "rf_select", "merge_features", "train_models scorecard", "evaluate"):
+    for name in (*STAGES, "train_models scorecard", "evaluate"):
         stage(project, *name.split())
     return project
 

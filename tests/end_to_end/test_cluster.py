@@ -13,7 +13,7 @@ from distributed import Client
 from tests.support import ROOT, environment, files_of, free_port, make_loans, run_in, shell, wait_for
 
 WORKER_MEMORY = 700_000_000
-STAGES = "from stages import prepare, bin, woe_iv, rf_select, merge_features, train_models as t"
+STAGES = "from stages import prepare, bin, woe_iv, rf_select, merge_features, discover, train_models as t"
 
 
 @contextlib.contextmanager
@@ -94,7 +94,8 @@ def test_a_cluster_gives_the_same_bins_and_scores_even_when_a_worker_is_killed(l
     )
     with cluster(tmp_path) as (address, client, workers):
         run = (
-            "[each.main() for each in (prepare, bin, woe_iv, rf_select, merge_features)]; [t.main(name) for name "
+            "[each.main() for each in (prepare, bin, woe_iv, rf_select, merge_features, discover)]; "
+            "[t.main(name) for name "
             "in ('scorecard', 'xgboost', 'lightgbm')]"
         )
         shell(
@@ -190,7 +191,7 @@ def test_an_unreachable_scheduler_is_one_clear_error(local):
 def test_without_a_cluster_nothing_imports_dask(tmp_path):
     run_in(tmp_path, make_loans(600), {"models": {"lightgbm": {}, "xgboost": {}}}, "prepare")
     run = (
-        "[each.main() for each in (prepare, bin, woe_iv, rf_select, merge_features)]; t.main('lightgbm'); "
+        "[each.main() for each in (prepare, bin, woe_iv, rf_select, merge_features, discover)]; t.main('lightgbm'); "
         "t.main('xgboost')"
     )
     output = shell(

@@ -31,15 +31,22 @@ def from_treelite(model: Any) -> Nodes:
 
 
 def _smoothed_rates(estimator: Any, prior_rows: float) -> Floats:
+    """A split's change of the rate counts by n / (n + prior_rows), for its n rows: hierarchical shrinkage."""
     tree = estimator.tree_
     rates, rows = tree.value[:, 0, 1], tree.n_node_samples
+    if not prior_rows:
+        return np.asarray(rates)
     if estimator.monotonic_cst is not None:  # Leaves keep their order only if all are drawn in by the same share.
-        rows = np.median(rows[tree.children_left < 0])
-    return np.asarray(rates + (rates[0] - rates) * prior_rows / (rows + prior_rows))
+        rows = np.full(len(rows), np.median(rows))
+    smoothed, left, right = rates.copy(), tree.children_left, tree.children_right
+    for node in np.flatnonzero(left >= 0).tolist():  # A parent comes before its children.
+        children = [left[node], right[node]]
+        smoothed[children] = smoothed[node] + (rates[children] - rates[node]) * rows[node] / (rows[node] + prior_rows)
+    return np.asarray(smoothed)
 
 
 def from_sklearn(estimators: list[Any], prior_rows: float = 0) -> Nodes:
-    """Classification trees, summing to their mean probability. Each leaf also counts `prior_rows` average rows."""
+    """Classification trees, summing to their mean probability."""
     raw = (
         RawTree(
             each.tree_.children_left,

@@ -20,7 +20,7 @@ from woeflow.training.settings import BLEND, TrainSettings
 _FOLDS = 5
 _SMALLEST_WEIGHT = 0.03
 # Weights fitted on a few hundred bads are noisy, so they are drawn towards equal. Their sum is left free.
-_PULL_TO_EQUAL = 20.0
+_PULL_TO_EQUAL = 200.0
 # Each of these is a plainer form of another family, and beside it adds only noise to the weights.
 _PLAINER_FORMS = {"logistic": "scorecard", "svm": "scorecard", "decision_tree": "random_forest"}
 

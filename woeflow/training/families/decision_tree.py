@@ -12,7 +12,7 @@ from woeflow.training.trees.quantized import Quantized
 
 __all__ = ["Options", "fit"]
 
-_PRIOR_ROWS = 10  # Without them, a small leaf with no bads would claim a PD of 0.
+_PRIOR_ROWS = 150  # Without them, splits of a few rows would fit noise, and a leaf with no bads claim a PD of 0.
 
 
 def _fit_fold(task: TreeTask, settings: dict[str, Any]) -> FittedTrees:
