@@ -67,7 +67,7 @@ def test_a_teammate_needs_only_the_clone_and_a_second_project_compiles_nothing(t
     cache = {"XDG_CACHE_HOME": str(tmp_path / "cache"), "NUMBA_DEBUG_CACHE": "1"}
     assert "data saved" in shell(tmp_path / "loans", "dvc", "repro", env=cache)
     commit(tmp_path / "loans")
-    assert len(shell(tmp_path / "loans", "git", "ls-files").splitlines()) <= 42
+    assert len(shell(tmp_path / "loans", "git", "ls-files").splitlines()) <= 45
 
     shell(tmp_path, "git", "clone", "loans", clone := tmp_path / "clone")
     installed = install(clone, tmp_path / "site", pinned_wheel(clone)) | cache

@@ -18,7 +18,7 @@ MODELS = {"scorecard": {}, "svm": {"C": 0.02}, "tree": dict(TREE), "monotone": T
 @pytest.fixture(scope="module")
 def first_run(tmp_path_factory):
     folder = new_project(tmp_path_factory.mktemp("reruns"), MODELS)
-    assert len(repro(folder)) == 11
+    assert len(repro(folder)) == 12
     commit(folder)
     return folder
 
@@ -37,8 +37,14 @@ def test_a_second_run_does_nothing_and_the_plots_show(folder):
 
 def test_a_threshold_that_keeps_the_same_features_retrains_nothing(folder):
     with params_of(folder) as params:
-        params["woe_iv"]["threshold"] = 0.101
+        params["woe_iv"]["threshold"] = 0.0201
     assert repro(folder) == ["woe_iv", "merge_features", "evaluate", "report"]
+
+
+def test_a_search_that_finds_the_same_retrains_nothing(folder):
+    with params_of(folder) as params:
+        params["discover"]["max_features"] = 9
+    assert repro(folder) == ["discover", "report"]
 
 
 def test_one_models_setting_retrains_that_model_alone(folder):
@@ -54,7 +60,7 @@ def test_a_manual_cut_retrains_only_the_models_that_follow_the_bins(folder):
             {"feature": "purpose", "groups": [["home"], ["car"]]},
         ]
         params["merge_features"]["include"] = json.loads((folder / "data/selected.json").read_text())
-    trained = [stage for stage in repro(folder) if stage.startswith("train_models")]
+    trained = [stage for stage in repro(folder) if stage.startswith(("discover", "train_models"))]
     assert trained == ["train_models@scorecard", "train_models@svm", "train_models@monotone"]
     assert load_model(folder / "models/scorecard").model.bins["income"].cuts == (15000, 30000)
 
@@ -109,7 +115,7 @@ def test_a_removed_model_leaves_the_models_and_the_reports(folder):
 def test_the_classic_recipe_runs_from_its_settings_and_can_be_compared(folder):
     with params_of(folder) as params:
         params["bin"]["method"] = "width"
-        params["woe_iv"] |= {"pure_bins": "zero", "beat_chance": False}
+        params["woe_iv"] |= {"pure_bins": "zero", "beat_chance": False, "threshold": 0.1}
     assert repro(folder, "woe_iv") == ["bin", "woe_iv"]
     assert repro(folder, "rf_select") == []
     with params_of(folder) as params:

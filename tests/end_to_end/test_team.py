@@ -48,15 +48,15 @@ def test_a_clone_compares_commits_then_pulls_and_is_up_to_date(origin, tmp_path)
     shell(tmp_path, "dvc", "pull")
     assert repro(tmp_path) == []
     assert files_of(tmp_path, "models/**/*") == files_of(origin, "models/**/*")
-    assert len(repro(tmp_path, "--force", env={"OMP_NUM_THREADS": "1"})) == 8
+    assert len(repro(tmp_path, "--force", env={"OMP_NUM_THREADS": "1"})) == 9
     assert shell(tmp_path, "git", "status", "--porcelain") == ""
 
 
 def test_every_model_has_the_same_bytes_on_one_thread(project, loans, roles, tmp_path):
     run_in(tmp_path, loans, roles, "merge_features")
     script = (
-        "import stages.train_models as t, stages.evaluate as e, stages.report as r, woeflow.training.families as "
-        "s\n[t.main(n) for n in s.FAMILIES]; e.main(); r.main()"
+        "from stages import discover, train_models, evaluate, report; from woeflow.pipeline.params import load_params\n"
+        "discover.main(); [train_models.main(name) for name in load_params().models]; evaluate.main(); report.main()"
     )
     shell(tmp_path, "python", "-c", script, env={"OMP_NUM_THREADS": "1", "PYTHONPATH": str(ROOT)})
     results = ("models/**/*", "reports/**/*", "data/**/*")
