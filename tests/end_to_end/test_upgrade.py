@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 
-import pandas as pd
 import pytest
 
 from tests.crashes import crashes_of

@@ -17,25 +17,22 @@ from woeflow._utils.errors import SettingError, WoeflowError, listing
 from woeflow._utils.settings import Many, Value
 from woeflow.binning.search.fit import bin_sample
 from woeflow.binning.settings import BinSettings, Method, PureBins, Trend, Unseen
-from woeflow.binning.table import Binning
-from woeflow.binning.woe import woe_and_iv
 from woeflow.dataset.columns import Floats, find_column
 from woeflow.dataset.sample import MemorySample, Sample
-from woeflow.dataset.schema import DecimalMark, Origin, Schema
+from woeflow.dataset.schema import DecimalMark, Origin
 from woeflow.estimators.arguments import Shared, frame_to_apply, frame_to_fit, warn_of, weighted_rows
 from woeflow.estimators.classes import classes_of
 from woeflow.estimators.scorer import Scorer
+from woeflow.estimators.screening import discovered_in, leaks_among
 from woeflow.estimators.typed_table import typed_table
 from woeflow.export.rules import card_of
 from woeflow.models.scaling import Scaling, probability
 from woeflow.scoring.flags import flags_of
 from woeflow.scoring.scores import plain_columns
-from woeflow.selection.leaks import LEAST_IV_OF_A_LEAK, likely_leaks
-from woeflow.selection.settings import LEAK_AUC
-from woeflow.training.discovery.found import DISCOVERED_COLUMNS, Discovered, DiscoverSettings, SearchInputs
+from woeflow.training.discovery.found import DISCOVERED_COLUMNS
 from woeflow.training.families import module_of
 from woeflow.training.fit import FitSettings, fit_model, no_points
-from woeflow.training.inputs import ModelInputs, automatic_bins
+from woeflow.training.inputs import ModelInputs
 from woeflow.training.policy import with_policy
 from woeflow.training.settings import TrainSettings
 from woeflow.training.steering.barred import barred_columns
@@ -43,7 +40,6 @@ from woeflow.training.steering.settings import CardSettings
 from woeflow.validation.too_good import TOO_GOOD_AUC, suspects_of, too_good
 
 _DOUBTFUL_SHARE = 0.2
-_FEWEST_ROWS_FOR_LEAKS = 500
 _FAMILIES = {"joint": "scorecard", "logistic": "logistic"}
 # For each method, the arguments that are keys of its entry in `models`, and those that are keys of `bin`.
 _OPTIONS = {
@@ -68,24 +64,6 @@ class _Arguments(Shared):
     include: Many[str]
     decimal: DecimalMark | None
     seed: int = Field(ge=0, lt=2**31)
-
-
-def _likely_leaks(sample: Sample, binning: Binning, included: Sequence[str]) -> dict[str, str]:
-    """Never all of a table's features, nor any of a table so small that a sound feature can look like one."""
-    iv = {name: woe_and_iv(bins).total_iv for name, bins in binning.bins.items() if name not in included}
-    strong = [name for name in iv if iv[name] > LEAST_IV_OF_A_LEAK]
-    leaks = likely_leaks(sample, strong, binning.bins) if len(sample.outcome) >= _FEWEST_ROWS_FOR_LEAKS else {}
-    return {name: str(why) for name, why in leaks.items()} if len(leaks) < len(binning.bins) else {}
-
-
-def _discovered(sample: Sample, inputs: ModelInputs, columns: list[str], own: _Arguments) -> Discovered:
-    if not own.discover:
-        return Discovered.nothing(inputs.binning)
-    from woeflow.training.discovery.search import discover  # Only now, since it imports sqlglot.
-
-    schema = Schema(inputs.origin, tuple(columns), inputs.features, {})
-    search = SearchInputs.of(schema, automatic_bins(inputs.binning, sample), inputs.names, (), LEAK_AUC)
-    return discover(sample, search, DiscoverSettings(max_features=own.discover), own.seed)
 
 
 @contextmanager
@@ -289,14 +267,14 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         features = tuple(table.features)
         sample: Sample = MemorySample(table.columns.__getitem__, outcome, own.seed, table.borrowers)
         binning = bin_sample(sample, features, bin_settings, own.pure_bins)
-        leaks = _likely_leaks(sample, binning, [find_column(name, values, "include") for name in own.include])
+        leaks = leaks_among(sample, binning, [find_column(name, values, "include") for name in own.include])
         sound = [feature.name for feature in features if feature.name not in leaks]
         names = CardSettings.parse(settings.options).taken(
             f"models.{settings.name}", sound, sound, barred_columns(table.set_aside, leaks)
         )
         features, binning = tuple(feature for feature in features if feature.name in names), binning.of(names)
         inputs = ModelInputs(Origin(classes.target), features, binning)
-        discovered = _discovered(sample, inputs, list(values), own)
+        discovered = discovered_in(sample, inputs, list(values), own.discover, own.seed)
         sample = discovered.added_to(sample)
         model, predictions = fit_model(sample, discovered.in_inputs(inputs), settings)
         model = discovered.with_sources(model, sample)

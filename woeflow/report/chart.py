@@ -36,6 +36,7 @@ class Chart:
     right_label: Text = ""
     x_percent: bool = True
     y_percent: bool = True
+    from_zero: bool = True
     names_each: bool = False
     """Whether the categories are slanted where they are crowded, rather than thinned out."""
 

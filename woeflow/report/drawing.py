@@ -114,8 +114,8 @@ def draw(chart: Chart, axes: Axes) -> None:
                 label=str(series.name),
             )
     for target, label, on_right in ((axes, chart.y_label, False), (right, chart.right_label, True)):
-        values = np.concatenate([[0.0], *(series.y for series in chart.series if series.on_right == on_right)])
-        if len(values) > 1:
+        if own := [series.y for series in chart.series if series.on_right == on_right and len(series.y)]:
+            values = np.concatenate([[0.0] * chart.from_zero, *own])
             target.set_ylim(_set_ticks(target.yaxis, np.nanmin(values), np.nanmax(values), chart.y_percent))
             target.set_ylabel(str(label))
     if chart.categories is None:

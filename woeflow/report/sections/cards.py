@@ -73,7 +73,7 @@ def _by_length(facts: Facts) -> list[Block]:
     padded = {name: [*aucs, *[np.nan] * (longest - len(aucs))] for name, aucs in curves.items() if aucs}
     series = [Series(name, aucs, None, colour(at), "marked") for at, (name, aucs) in enumerate(padded.items())]
     lengths, title = [str(length) for length in range(1, longest + 1)], say("Validation AUC by number of features")
-    chart = Chart(title, say("Features"), say("Validation AUC"), series, lengths, y_percent=False)
+    chart = Chart(title, say("Features"), say("Validation AUC"), series, lengths, y_percent=False, from_zero=False)
     table = Table("", [(say("Features"), "text", lengths), *((name, "4", aucs) for name, aucs in padded.items())])
     note = say(
         "Each fold's card loses the feature that adds least, again and again, and its other points are scaled to make "

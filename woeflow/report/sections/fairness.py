@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from woeflow._utils.messages import say
+from woeflow._utils.messages import listed, say
 from woeflow.dataset.columns import Labels
 from woeflow.dataset.schema import Feature
 from woeflow.report.document import Block, Column, Paragraph, Section, Table
@@ -56,17 +56,20 @@ def _table(facts: Facts, column: str, training: Labels, labels: Labels, sample: 
 
 
 def _against_the_elderly(facts: Facts) -> Iterator[Finding]:
+    shortfalls: dict[str, dict[str, float]] = {}
     for model in dict.fromkeys([facts.results.champion, *facts.results.cards]):
         for name, points in elderly_shortfalls(facts.models[model], facts.samples["train"]):
-            text = say(
-                "In {model}, applicants of 62 and over earn up to {points:.0f} points fewer for {name} than younger "
-                "ones. In the United States, 12 CFR 1002.6(b)(2) forbids that: give it the trend descending, or "
-                "exclude it.",
-                model=model,
-                points=max(points, 1),
-                name=name,
-            )
-            yield Finding("amber", text)
+            shortfalls.setdefault(name, {})[model] = points
+    for name, by_model in shortfalls.items():
+        text = say(
+            "In {model}, applicants of 62 and over earn up to {points:.0f} points fewer for {name} than younger "
+            "ones. In the United States, 12 CFR 1002.6(b)(2) forbids that: give it the trend descending, or "
+            "exclude it.",
+            model=listed(list(by_model)),
+            points=max(*by_model.values(), 1),
+            name=name,
+        )
+        yield Finding("amber", text)
 
 
 def section(facts: Facts) -> Section:
