@@ -68,6 +68,7 @@ discover:  # A search for ratios, differences and two-feature terms, which it wr
   max_features: 10  # The most that it proposes; 0 turns it off
   max_rows: 50000  # It searches a sample of this many training rows at most
   max_columns: 32  # It combines this many of the strongest features at most
+  exclude: []  # Columns that no discovered formula may use
 
 train:  # What all models share
   cutoff: ks  # A PD to decline from, {score: 540} or {approve: 0.7}; ks takes the best KS on held-out training rows
@@ -98,7 +99,7 @@ models:  # One stage each. Other keys go to the model's library; `family: "modul
   scorecard_plus:  # The same, and it may use discovered features, as the boosters do
     family: scorecard  # The kind of model, where its name does not say
     max_features: 20  # The most on the card
-    follow_bad_rates: by_feature  # by_bin, as for scorecard, gives no bin more points than a safer neighbour
+    follow_bad_rates: within_chance  # strictly, as for scorecard, gives no bin more points than a safer neighbour
     discovered: true  # Whether it may use what discover finds
   svm:  # scikit-learn's LinearSVC on WOE
     C: 0.02  # Lower is more regularised

@@ -19,6 +19,8 @@ def main() -> None:
     print(f"Discovered {len(rows)} of at most {settings.max_features} features")
     for row in rows:
         print(f"  {row['name']} = {row['formula']}, AUC {row['gain']:+.4f}")
+    if discovered.leak:
+        print(f"red: {discovered.leak}")
 
 
 if __name__ == "__main__":

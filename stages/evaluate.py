@@ -28,6 +28,7 @@ def main() -> None:
         models[BLEND], predictions[BLEND] = blend_models(models, predictions, samples["train"], train, params.seed)
         entrants[BLEND] = Entrant.of(models[BLEND])
         predictions[BLEND].save(paths.EVALUATION / f"{BLEND}.npz")
+    models = {name: discovered.worded(model) for name, model in models.items()}
     entrants, models = with_decisions(params, schema, samples, entrants, models, predictions)
     results = compare(
         entrants, predictions, {name: sample.outcome for name, sample in samples.items()}, settings.champion

@@ -20,7 +20,7 @@ def main(name: str) -> None:
     params, inputs, discovered = load_params(), load_inputs(name), load_discovered()
     samples = load_samples(discovered)
     if takes_discovered(name, params.models[name]):
-        inputs = discovered.in_inputs(inputs)
+        inputs = discovered.in_inputs(inputs, params.models[name])
     settings = FitSettings(
         name=name,
         options=params.models[name],

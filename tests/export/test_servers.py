@@ -164,11 +164,8 @@ def test_a_postgresql_table_made_without_quotes(tmp_path):
     with postgresql() as connection:
         connection.execute("CREATE TABLE Applicants (ARREARS REAL); INSERT INTO Applicants VALUES (0), (1), ('NaN')")
         rows = connection.execute(card.to_sql("postgresql", "Applicants", case="lower")).fetchall()
-    assert [(row[2], row[-1]) for row in rows] == [
-        ("approve", None),
-        ("decline", None),
-        ("refer", "ARREARS: unseen blank"),
-    ]
+    assert [row[2] for row in rows] == card.score(pd.DataFrame({"ARREARS": [0, 1, None]}))["decision"].tolist()
+    assert [row[-1] for row in rows] == [None, None, "ARREARS: unseen blank"]
 
 
 @pytest.fixture(scope="module")

@@ -96,6 +96,8 @@ def test_no_test_row_has_a_say(folder, tmp_path):
         ({}, {"data.exclude": ["price", "home"], "derive": [{"name": "cost", "formula": "price * 1.1"}]}),
         ({"enquiries": "customer_age"}, {"data.benchmark": ["price"]}),
         ({}, {"bin.overrides": [{"feature": name, "missing_with": "riskiest"} for name in ("price", "home")]}),
+        ({}, {"bin.overrides": [{"feature": name, "special_values": [99]} for name in ("price", "enquiries")]}),
+        ({}, {"discover.exclude": ["price", "home"]}),
         ({}, {"discover.max_features": 0}),
     ],
 )
@@ -129,6 +131,51 @@ def test_a_card_from_python_scores_the_raw_table_after_saving(tmp_path):
         Scorecard(discover=1, features=["usage"]).fit(X, y)
 
 
+@pytest.mark.parametrize(
+    "steering",
+    [
+        {"overrides": [{"feature": "enquiries", "trend": "descending"}]},
+        {"points": [{"feature": "Enquiries", "value": 6, "points": 0}]},
+    ],
+)
+def test_no_discovery_undoes_what_the_analyst_has_fixed(steering):
+    X = planted()
+    card = Scorecard(discover=5, **steering).fit(X.drop(columns="bad"), X["bad"])
+    assert set(card.discovered_["name"]) - set(card.model_.features) == {"enquiries_if_home_is_rent"}
+
+
+def test_nobody_outside_a_segment_is_given_its_term_as_a_reason(folder):
+    later = planted(2000, 1)
+    for name in ("plus", "lightgbm"):
+        reasons = load_model(folder / "models" / name).score(later).filter(like="reason")
+        given = (reasons == "enquiries_if_home_is_rent").any(axis=1)
+        assert given.any() and (later["home"][given] == "rent").all()
+
+
+def test_two_columns_that_leak_together_are_named_and_not_built_on(tmp_path, capsys):
+    table, rng = planted(ratio=0, segment=0), np.random.default_rng(0)
+    paid = np.where(table["bad"], rng.uniform(0.7, 0.99, len(table)), rng.uniform(1, 1.3, len(table)))
+    table["total_payments"] = (table["loan amount"] * paid).round()
+    run_in(tmp_path, table, {"models": MODELS}, "report")
+    assert "total_payments" in capsys.readouterr().out.partition("red: ")[2].partition("\n")[0]
+    assert formulas(tmp_path) == {} and "gives the outcome away" in (tmp_path / "reports/report.html").read_text()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_is_no_carrier_for_what_a_card_misses_of_one_column(seed):
+    X, rng = planted(seed=seed).drop(columns="bad"), np.random.default_rng(seed)
+    y = rng.logistic(size=len(X)) < 0.8 * (X["enquiries"] % 2) - 2 + X["usage"]
+    assert Scorecard(discover=5).fit(X.rename(columns={"enquiries": "num_enquiries"}), y).discovered_.empty
+
+
+def test_an_override_may_not_add_codes_that_a_formula_would_miss(tmp_path):
+    changes = {"bin.overrides": [{"feature": "usage", "special_values": [99]}], "models": {"scorecard": {}}}
+    rule = {"when": "usage > 0.9", "decision": "refer", "reason": "High usage"}
+    for use in ({"derive": [{"name": "twice", "formula": "usage * 2"}]}, {"policy.rules": [rule]}):
+        with pytest.raises(WoeflowError, match=r"List them in data\.special_values"):
+            run_in(tmp_path, planted(4000), changes | use)
+
+
 def test_declined_applicants_get_the_discovered_features_too(tmp_path):
     (tmp_path / "data/declined").mkdir(parents=True)
     planted(500, 2).drop(columns="bad").to_csv(tmp_path / "data/declined/a.csv", index=False)
@@ -155,3 +202,20 @@ def test_only_like_is_subtracted_from_like():
     assert alike == {("BILL_AMT1", "limit"), ("late_count_12m", "late_count_3m")}
     assert can_divide(each["limit"], each["num_cards"]) and not can_divide(each["num_cards"], each["limit"])
     assert not any(can_divide(own, each["bureau_score"]) for own in each.values())
+
+
+@pytest.mark.parametrize(
+    ("name", "largest", "unit"),
+    [
+        ("total_credit_utilized", 5e4, "amount"),
+        ("income_per_month", 9e3, "amount"),
+        ("amount_past_due_30_days", 9e3, "amount"),
+        ("days_since_payment", 400, "days"),
+        ("num_historical_failed_to_pay", 6, "count"),
+        ("revol_util", 100, "share"),
+        ("branch_code", 900, None),
+    ],
+)
+def test_a_unit_is_what_the_name_says_if_the_values_bear_it_out(name, largest, unit):
+    found = quantity_of(name, np.linspace(0, largest, 500).round())
+    assert (found and found.unit) == unit

@@ -7,7 +7,7 @@ import statsmodels.api as sm
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from tests.support import CARDS, run_in
+from tests.support import CARDS, run_in, sample
 from woeflow import Scorecard, load_model
 from woeflow.training.predictions import Predictions
 
@@ -60,3 +60,21 @@ def test_validation_auc_by_length_is_that_of_the_best_few_and_ends_at_the_cards_
         )
         assert aucs[-1] == pytest.approx(load_model(tmp_path / "models" / name).model.baseline.auc, abs=1e-5)
     assert "Validation AUC by number of features" in (tmp_path / "reports/report.html").read_text()
+
+
+@pytest.mark.parametrize(("follow", "highest_z"), [("strictly", 0), ("within_chance", 1.6)])
+def test_points_follow_the_bad_rates_as_far_as_is_asked(follow, highest_z):
+    accounts = sample().drop(columns=["ID", "SEX", "MARRIAGE"])
+    card = Scorecard(follow_bad_rates=follow).fit(accounts.drop(columns="default"), accounts["default"])
+    for term in card.model_.model.predictor.terms:
+        rows = term.bins.counts[: term.bins.ordinary]
+        rates = term.bins.bad[: len(rows)] / rows
+        variances = rates * (1 - rates) / rows
+        z = np.diff(rates) / np.sqrt(variances[1:] + variances[:-1])
+        assert (z * np.sign(np.diff(term.values[: len(rows)]))).max(initial=0) <= highest_z
+
+
+def test_no_feature_is_there_for_a_handful_of_rows():
+    X, y = table_of([0.8, 0.4])
+    X["mostly_one"] = np.where((np.arange(len(X)) < 100) & (y == 1), np.nan, 1)
+    assert Scorecard().fit(X, y).model_.features == ["x0", "x1"]

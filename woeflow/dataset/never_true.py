@@ -1,10 +1,10 @@
 """Tests that cannot hold, and rules that hold for no row: either is most likely a slip."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from woeflow._utils.errors import SettingError, nearest
 from woeflow._utils.messages import Message, joined, say
-from woeflow.dataset.columns import Labels, label_of
+from woeflow.dataset.columns import Labels, key_of, label_of
 from woeflow.dataset.formulas.matching import plainest
 from woeflow.dataset.formulas.tree import Formula, Node
 from woeflow.dataset.schema import Feature
@@ -56,3 +56,17 @@ def note_if_idle(key: str, rule: Formula, tables: Iterable[Typed], features: Map
             return []
         hints = hints or list(_hints(rule, typed))
     return [joined([say("In {key}, the rule “{rule}” holds for no row.", key=key, rule=rule.text), *hints])]
+
+
+def refuse_own_codes(
+    features: Sequence[Feature], rules: Iterable[Formula], codes: Mapping[str, Sequence[float | str]]
+) -> None:
+    """Formulas know only data.special_values, and would take a code that an override adds for an amount."""
+    formulas = (*(each.formula for each in features if each.formula), *rules)
+    used = {name for formula in formulas for name in formula.columns}
+    for each in (each for each in features if each.name in used):
+        if set(map(key_of, codes.get(each.name, ()))) - set(map(key_of, (*each.special_values, *each.words))):
+            raise SettingError(
+                f"bin.overrides gives '{each.name}' special values, which the formula that uses it would take for "
+                "ordinary ones. List them in data.special_values instead."
+            )

@@ -95,7 +95,7 @@ class Scorecard(ClassifierMixin, BaseEstimator):
     max_bins, min_share
         Limits on each feature's bins: by default 10 and 0.01, or 8 and 0.03 for `logistic`.
     shape, follow_bad_rates
-        For `joint`: `monotone` allows no peak or valley, and `by_feature` lets single bins run against their bad rates.
+        For `joint`: `monotone` allows no peak or valley, and `within_chance` lets points stray a little from bad rates.
     bin_method, trend, min_bads, max_p_value, stepwise, p_value, C
         For `logistic`: how to bin (`bin_method` is `bin.method`), and how to regress.
     special_values
@@ -155,7 +155,7 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         max_bins: int | None = None,
         min_share: float | None = None,
         shape: Literal["auto", "monotone"] | None = None,
-        follow_bad_rates: Literal["by_bin", "by_feature"] | None = None,
+        follow_bad_rates: Literal["strictly", "within_chance"] | None = None,
         bin_method: Method | None = None,
         trend: Trend | None = None,
         min_bads: float | None = None,
@@ -276,8 +276,8 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         inputs = ModelInputs(Origin(classes.target), features, binning)
         discovered = discovered_in(sample, inputs, list(values), own.discover, own.seed)
         sample = discovered.added_to(sample)
-        model, predictions = fit_model(sample, discovered.in_inputs(inputs), settings)
-        model = discovered.with_sources(model, sample)
+        model, predictions = fit_model(sample, discovered.in_inputs(inputs, settings.options), settings)
+        model = discovered.worded(discovered.with_sources(model, sample))
         self.discovered_ = pd.DataFrame([each.row() for each in discovered.found], columns=list(DISCOVERED_COLUMNS))
 
         self.model_ = Scorer(
@@ -286,7 +286,7 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         self.classes_, self._bad_is_second = classes.labels, classes.bad_is_second
         self.validation_auc_, self.set_aside_ = model.baseline.auc, table.set_aside | leaks
         self.remarks_ = [f"'{name}' is set aside, unless it is in include: {why}." for name, why in leaks.items()]
-        self.remarks_ += [*classes.remarks, *table.remarks]
+        self.remarks_ += [*classes.remarks, *table.remarks, *([str(discovered.leak)] if discovered.leak else [])]
         if model.baseline.auc >= TOO_GOOD_AUC:
             self.remarks_.append(str(too_good(model.name, model.baseline.auc, suspects_of(model, sample))))
         for name, bins in binning.bins.items():

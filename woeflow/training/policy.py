@@ -10,7 +10,7 @@ from woeflow._utils.errors import SettingError
 from woeflow._utils.messages import Message
 from woeflow.dataset.columns import Floats, Ints, find_column, key_of, label_of
 from woeflow.dataset.formulas.tree import Formula
-from woeflow.dataset.never_true import note_if_idle
+from woeflow.dataset.never_true import note_if_idle, refuse_own_codes
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import Sample
 from woeflow.dataset.scope import Scope
@@ -35,6 +35,8 @@ def policy_of(settings: PolicySettings, scope: Scope, barred: Mapping[str, str])
 def with_rules(model: Model, policy: Policy, scope: Scope) -> Model:
     """The model with the policy, and with all that its formulas and the rules need to be worked out from a raw row."""
     needed = scope.needed_for([*model.bins, *(name for rule in policy.rules for name in rule.when.columns)])
+    codes = {name: bins.specials for name, bins in model.bins.items()}
+    refuse_own_codes(needed, (rule.when for rule in policy.rules), codes)
     sources = scope.with_experience([each for each in needed if each.name not in model.bins])
     return replace(model, policy=policy, sources=tuple(sources))
 
@@ -143,7 +145,10 @@ def with_reasons(model: Model, reasons: Sequence[Wording], columns: Collection[s
     return replace(
         model,
         wording={name: each.text for name, each in named if (name, each) not in by_bin},
-        bin_wording=tuple(_bin_wording(model, name, each) for name, each in by_bin if name in model.bins),
+        bin_wording=(
+            *model.bin_wording,
+            *(_bin_wording(model, name, each) for name, each in by_bin if name in model.bins),
+        ),
     )
 
 

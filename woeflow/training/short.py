@@ -15,13 +15,20 @@ from woeflow.training.training_set import TrainingSet, term_matrix
 ADDS_LITTLE = code("adds too little beside the others")
 
 _MOST_ROWS = 100_000
+_LEAST_SHARE = 0.004
 _LEAST_RANGE = 0.14
 """In log-odds: four points, where 20 double the odds."""
 
 
+def _range(term: Term) -> float:
+    counts = term.bins.counts
+    is_common = counts >= min(_LEAST_SHARE * counts.sum(), counts.max())
+    return float(np.ptp(term.by_slot[is_common]))
+
+
 def slight_features(terms: Sequence[Term], kept: Collection[str]) -> set[str]:
-    """Those that would be on the card for a point or two. The strongest stays, however slight."""
-    ranges = {term.bins.feature: float(np.ptp(term.by_slot[~term.bins.untrusted])) for term in terms}
+    """Those that would be on the card for a point or two, or for a handful of rows. The strongest stays."""
+    ranges = {term.bins.feature: _range(term) for term in terms}
     strongest = max(ranges, key=ranges.__getitem__)
     return {name for name, size in ranges.items() if size < _LEAST_RANGE} - {strongest, *kept}
 

@@ -17,6 +17,7 @@ from woeflow.binning.settings import RISKIEST, BinLimits, BinSettings, FeatureSe
 from woeflow.binning.table import Binning
 from woeflow.binning.woe import woe_and_iv
 from woeflow.dataset.columns import Column, Labels, key_of
+from woeflow.dataset.never_true import refuse_own_codes
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import Sample
 from woeflow.dataset.schema import Feature
@@ -120,6 +121,7 @@ def _fit_column(
 
 def bin_sample(sample: Sample, features: Sequence[Feature], settings: BinSettings, pure_bins: PureBins) -> Binning:
     by_feature = settings.by_feature(features)
+    refuse_own_codes(features, (), {name: each.special_values for name, each in by_feature.items()})
     return Binning(
         bins=sample.map_columns(partial(_fit_column, by_feature, pure_bins), list(by_feature), "Binning"),
         settings=by_feature,

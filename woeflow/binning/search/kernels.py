@@ -18,6 +18,7 @@ def best_partition(
     good: Floats,
     bad: Floats,
     seen_bad: Floats,
+    leeway: float,
     rules: tuple[float, float, float, float, float, float, float, float],
     direction: int,
     may_turn: bool,
@@ -30,8 +31,8 @@ def best_partition(
 
     `best[j, i, turned, k]` is the highest IV of k + 1 bins of which the last runs from at[i] to at[j];
     `origin` remembers the bin before. Bad rates first move in `direction` (0 for any), and then the
-    other way if `may_turn`. Unless `seen_bad` is empty, its rates must move the same way at each cut. The cuts are
-    left in `chosen`, last first.
+    other way if `may_turn`. Unless `seen_bad` is empty, its rates must move the same way at each cut, or against it
+    by a chi-square below `leeway`. The cuts are left in `chosen`, last first.
     """
     goods, bads, good_scale, bad_scale, min_rows, min_bads, min_chi2, smoothing = rules
     last, max_bins = len(at) - 1, best.shape[3]
@@ -45,6 +46,7 @@ def best_partition(
             rate = b / (g + b)
             seen = (seen_bad[at[j]] - seen_bad[at[i]]) / (g + b) if len(seen_bad) else 0.0
             g, b = g * good_scale, b * bad_scale
+            variance = seen * (1 - seen) / (g + b)
             pure = 0.5 if g < _TIE or b < _TIE else 0.0
             good_share, bad_share = (g + pure) / (goods * good_scale), (b + pure) / (bads * bad_scale)
             woe = log(bad_share / good_share)
@@ -65,7 +67,8 @@ def best_partition(
                     turned = int(rise * direction < 0)
                     allowed = abs(rise) > _TIE and rise * woe_rise >= 0 and (may_turn or turned == 0)
                 if allowed and len(seen_bad):
-                    allowed = (seen - segment[i, h, 5] if rise > 0 else segment[i, h, 5] - seen) > _TIE
+                    against = segment[i, h, 5] - seen if rise > 0 else seen - segment[i, h, 5]
+                    allowed = against < -_TIE or against * against < leeway * (variance + segment[i, h, 6])
                 if allowed and min_chi2 > 0:
                     g0, b0 = segment[i, h, 3], segment[i, h, 4]
                     cross = g * b0 - b * g0
@@ -83,7 +86,7 @@ def best_partition(
                 best[j, i, 0, k] += gain
                 best[j, i, 1, k] += gain
             segment[j, i, 0], segment[j, i, 1], segment[j, i, 2] = reach, rate, woe
-            segment[j, i, 3], segment[j, i, 4], segment[j, i, 5] = g, b, seen
+            segment[j, i, 3], segment[j, i, 4], segment[j, i, 5], segment[j, i, 6] = g, b, seen, variance
 
     top, start, phase, cuts = -1.0, 0, 0, 0
     for k in range(max_bins):

@@ -54,8 +54,11 @@ def tree_positions(prebins: Prebins, limits: BinLimits, most_leaves: int) -> lis
 
 
 class Search:
-    def __init__(self, prebins: Prebins, limits: BinLimits, pure_bins: PureBins, seen: Prebins | None = None) -> None:
-        """Where `prebins` hold a model's bad rates, no cut may run against those that were `seen`."""
+    def __init__(
+        self, prebins: Prebins, limits: BinLimits, pure_bins: PureBins, seen: Prebins | None = None, leeway: float = 0.0
+    ) -> None:
+        """Where `prebins` hold a model's bad rates, no cut may run against those `seen`, beyond a chi-square."""
+        self._leeway = leeway
         outcome, self._seen_bad = prebins.outcome, (prebins.bad[:0] if seen is None else seen.bad)
         self._prebins, self._limits = prebins, limits
         self._min_rows = prebins.rows_in(limits.min_share)
@@ -87,7 +90,7 @@ class Search:
         workspace: tuple[Floats, Ints, Floats] = (
             np.empty(states),
             np.empty(states, np.int32),
-            np.empty((len(at), len(at), 6)),
+            np.empty((len(at), len(at), 7)),
         )
         direction, may_turn = _SHAPES[shape]
         iv, cuts = best_partition(
@@ -95,6 +98,7 @@ class Search:
             self._prebins.good,
             self._prebins.bad,
             self._seen_bad,
+            self._leeway,
             self._rules,
             direction,
             may_turn,

@@ -70,10 +70,11 @@ def _chart(counted: CountedBins) -> Chart:
     return Chart("", "", say("Share of rows"), series, names, say("Bad rate"), names_each=True)
 
 
-def _against_the_risk(counted: CountedBins, points: Floats, sample: str, pairs: int) -> Reversal | None:
+def _against_the_risk(counted: CountedBins, points: Floats, sample: str, pairs: int, strictly: bool) -> Reversal | None:
     """The surest reversal worth telling.
 
-    In training that is any between neighbours. Held-back rows are tested on all of the card's `pairs` of bins at once.
+    In training that is any between neighbours, if the card is to follow the bad rates `strictly`. Held-back rows are
+    tested on all of the card's `pairs` of bins at once.
     """
     tally = counted.shown[sample]
     found = reversals(points, tally.bad_rates, tally.effective_rows) if counted.labels else []
@@ -81,7 +82,7 @@ def _against_the_risk(counted: CountedBins, points: Floats, sample: str, pairs: 
         return next((each for each in found if each.p_value < _BY_CHANCE / pairs), None)
 
     def are_neighbours(one: int, other: int) -> bool:
-        return abs(one - other) == 1 and max(one, other) < counted.bins.ordinary
+        return strictly and abs(one - other) == 1 and max(one, other) < counted.bins.ordinary
 
     return next(
         (each for each in found if each.p_value < _BY_CHANCE or are_neighbours(each.favoured, each.other)), None
@@ -105,14 +106,15 @@ def _reversal_text(counted: CountedBins, points: Floats, sample: str, found: Rev
 
 def _reversal_texts(facts: Facts, points: dict[str, Floats]) -> dict[str, dict[str, Message]]:
     """By sample and feature."""
-    counted = facts.champion_bins
+    counted, settings = facts.champion_bins, facts.champion.training.settings
+    strictly = settings.get("follow_bad_rates") != "within_chance"
     sizes = [len(_listed_slots(counted[name])) for name in points]
     pairs = max(sum(size * (size - 1) // 2 for size in sizes), 1)
     return {
         sample: {
             name: _reversal_text(counted[name], own, sample, found)
             for name, own in points.items()
-            if (found := _against_the_risk(counted[name], own, sample, pairs))
+            if (found := _against_the_risk(counted[name], own, sample, pairs, strictly))
         }
         for sample in (*facts.held_back, "train")
     }

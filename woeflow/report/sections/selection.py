@@ -86,7 +86,7 @@ def section(facts: Facts) -> Section:
         cap=cap,
         rows=rows,
     )
-    findings = []
+    findings = [Finding("red", facts.discovered.leak)] if facts.discovered.leak else []
     for leak in (each for each in judged if each.likely_leak):
         forced = say(
             "{name} predicts too well to be true, and is a likely leak. Check that it is known when a loan is decided.",

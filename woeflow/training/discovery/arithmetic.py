@@ -16,6 +16,7 @@ _EDGES = np.array([0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97])
 _BLANK = len(_EDGES) + 3
 _ROWS_FOR_EDGES = 2_000
 _RIDGE = 1.0
+_BEYOND_EACH_COLUMN = 3.0
 _ANY_BY_CHANCE = 0.05
 """A loose bound: the card has already absorbed much of each candidate's noise, through its two columns."""
 
@@ -32,6 +33,7 @@ _RATIO = _Operation(np.divide, "{} / {}", "{}_to_{}", 1)
 _DIFFERENCE = _Operation(np.subtract, "{} - {}", "{}_less_{}", 0)
 _SUM = _Operation(np.add, "{} + {}", "{}_plus_{}")
 _GREATER = _Operation(np.maximum, "GREATEST({}, {})", "greater_of_{}_and_{}")
+_ALONE = _Operation(np.maximum, "", "", 0)
 _Candidate = tuple[_Operation, Quantity, Quantity]
 
 
@@ -76,18 +78,24 @@ def _surprises(errors: Floats, weights: Floats) -> Floats:
 class Arithmetic:
     def __init__(self, quantities: Sequence[Quantity]) -> None:
         self._candidates = list(_candidates(quantities))
-        self._bands = np.array(on_all_cores(_bands, self._candidates), np.uint8)
+        alone = [(_ALONE, each, each) for each in quantities]
+        self._bands = np.array(on_all_cores(_bands, [*self._candidates, *alone]), np.uint8)
+        place = {each.name: at for at, each in enumerate(quantities, len(self._candidates))}
+        self._own_columns = np.array([[place[each.name] for each in pair] for _, *pair in self._candidates])
 
     def proposals(self, gradients: Floats, hessians: Floats) -> Iterator[Proposal]:
         """Best first."""
         if not self._candidates:
             return
-        sums = np.zeros((len(self._candidates), _BLANK + 1, 2))
+        sums = np.zeros((len(self._bands), _BLANK + 1, 2))
         parts = [slice(part[0], part[-1] + 1) for part in np.array_split(range(len(sums)), core_count()) if len(part)]
         on_all_cores(lambda part: sum_by_band(self._bands[part], gradients, hessians, sums[part]), parts)
-        surprise = (_surprises(sums[..., 0], sums[..., 1]) - np.log(len(sums) / _ANY_BY_CHANCE)).round(6)
+        every, count = _surprises(sums[..., 0], sums[..., 1]), len(self._candidates)
+        # A ratio to mere noise also shows what the card misses of the other column, but less clearly than that alone.
+        needs_both = every[:count] > every[self._own_columns].max(axis=1) + _BEYOND_EACH_COLUMN
+        surprise = np.where(needs_both, every[:count] - np.log(count / _ANY_BY_CHANCE), -np.inf).round(6)
         for at in np.argsort(-surprise, kind="stable").tolist():
             operation, *pair = self._candidates[at]
             names = [each.name for each in pair]
             formula = operation.formula.format(*map(quoted, names))
-            yield Proposal(surprise[at], operation.name.format(*names), formula, (formula,))
+            yield Proposal(surprise[at], operation.name.format(*names), formula, (operation.formula, *names))

@@ -3,16 +3,18 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from woeflow._utils.messages import Message
 from woeflow._utils.parallel import in_threads
-from woeflow._utils.settings import Settings
+from woeflow._utils.settings import Many, Settings
 from woeflow.binning.table import Binning
 from woeflow.dataset.cells import AnyCells, TypedColumn
-from woeflow.dataset.columns import Column, Columns, Floats, Ints, Labels
+from woeflow.dataset.columns import Column, Columns, Floats, Ints, Labels, match_column
 from woeflow.dataset.formulas.tree import Formula
 from woeflow.dataset.names import says_age, says_birth
 from woeflow.dataset.outcome import Outcome
@@ -21,7 +23,9 @@ from woeflow.dataset.schema import Feature, Schema
 from woeflow.dataset.scope import as_source
 from woeflow.dataset.typed import in_order_of_use, value_of
 from woeflow.models.model import Model
+from woeflow.models.wording import BinWording
 from woeflow.training.inputs import ModelInputs
+from woeflow.training.steering.settings import CardSettings
 
 DISCOVERED_COLUMNS = ("name", "formula", "gain")
 
@@ -30,6 +34,7 @@ class DiscoverSettings(Settings):
     max_features: int = Field(10, ge=0, le=50)
     max_rows: int = Field(50_000, ge=1000)
     max_columns: int = Field(32, ge=2, le=100)
+    exclude: Many[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,11 +57,13 @@ class SearchInputs:
         by_name = {each.name: each for each in (*schema.features, *schema.sources)}
 
         def is_usable(name: str) -> bool:
-            # A formula would hide the part that age plays, and would take a merged blank or code for a blank again.
+            # A formula would hide the part that age plays, and knows nothing of an override's merges and codes.
             parts = in_order_of_use([name], by_name.__getitem__)
             tells_age = any(says_age(each.name) or says_birth(each.name) for each in parts)
             is_barred = any(each.name in barred and each.kind != "date" for each in parts)
-            return not (tells_age or is_barred or binning.settings[name].merges())
+            own = binning.settings[name]
+            has_own_codes = set(own.special_values) != set(by_name[name].special_values)
+            return not (tells_age or is_barred or own.merges() or has_own_codes)
 
         usable = set(filter(is_usable, schema.feature_names))
         features = tuple(each for each in schema.features if each.name in usable or each.name in selected)
@@ -81,6 +88,8 @@ class Discovery:
     feature: Feature
     gain: float
     """In AUC on the rows of the search, beside the features and the discoveries before it."""
+    outside: str = ""
+    """What a blank stands for, in a term that counts only within a segment."""
 
     def row(self) -> dict[str, object]:
         assert self.feature.formula
@@ -93,6 +102,8 @@ class Discovered:
     sources: tuple[Feature, ...]
     """The features that their formulas name."""
     binning: Binning
+    leak: Message | None = None
+    """Of two columns that give the outcome away together. The search built nothing more on them."""
 
     @classmethod
     def nothing(cls, binning: Binning) -> "Discovered":
@@ -121,8 +132,18 @@ class Discovered:
     def in_schema(self, schema: Schema) -> Schema:
         return replace(schema, columns=(*schema.columns, *self._formulas), features=(*schema.features, *self.features))
 
-    def in_inputs(self, inputs: ModelInputs) -> ModelInputs:
-        return replace(inputs, features=(*inputs.features, *self.features), binning=inputs.binning.beside(self.binning))
+    def in_inputs(self, inputs: ModelInputs, options: Mapping[str, Any]) -> ModelInputs:
+        """Less any discovery that would undo what the analyst has fixed on this model for one of its columns."""
+        by_hand = (each.feature for each in CardSettings.parse({"points": options.get("points") or ()}).points)
+        steered = {*inputs.binning.overridden, *(match_column(name, inputs.names) for name in by_hand)}
+        names = [name for name, formula in self._formulas.items() if steered.isdisjoint(formula.columns)]
+        features = (*inputs.features, *(each for each in self.features if each.name in names))
+        return replace(inputs, features=features, binning=inputs.binning.beside(self.binning.of(names)))
+
+    def worded(self, model: Model) -> Model:
+        """Those outside a segment are not told of a feature that did not count for them."""
+        own = (each for each in self.found if each.outside and each.feature.name in model.bins)
+        return replace(model, bin_wording=tuple(BinWording(each.feature.name, None, each.outside) for each in own))
 
     def with_sources(self, model: Model, training: Sample) -> Model:
         """For a model that has no other formulas, and no rules."""

@@ -17,7 +17,8 @@ class Proposal(NamedTuple):
     name: str
     formula: str
     kin: tuple[str, ...]
-    """Shared by proposals that differ only in a cut."""
+    """Its columns, and any operation. Proposals that differ only in a cut share them."""
+    outside: str = ""
 
 
 def quoted(column: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from math import inf
 from typing import Literal
 
 import numpy as np
@@ -14,13 +15,15 @@ Unit = Literal["amount", "count", "days", "months", "years", "share", "score", "
 _BY_NAME: dict[Unit, str] = {
     "share": r"ratio|rate|pct|perc(ent)?(age)?|share|util\w*|usage|dti|ltv|pti|apr|per|to|率|比|占比",
     "score": r"score|fico|rating|grade|rank|level|index|idx|分",
-    "count": r"num|n|no|nr|number|count|cnt|times|inq\w*|calls|次数|笔数|个数",
+    "count": r"num|n|no|nr|number|count|cnt|times|inq\w*|calls|accounts|lines|次数|笔数|个数",
     "days": r"days?|dpd|天数?",
     "months": r"months?|mths?|mos?|term|tenor|月数|期数|期限",
     "years": r"years?|yrs?|年限|年数",
     "amount": r"amt|amnt|amount|bal|balance|income|inc|salary|wage|limit|price|cost|value|debt|assets|expenses?|rent"
     r"|payments?|pymnt|instal+ments?|annuity|revenue|sales|turnover|savings|deposits?|charges?|额度?|收入|余额|负债",
 }
+_CODE = r"code|cd|id|type|zip|postcode|branch|region|代码|编码"
+_LARGEST: dict[Unit, float] = {"share": 300, "score": 2000, "count": 2000, "months": 1500, "years": 120, "days": 40_000}
 _MANY_VALUES = 50
 
 
@@ -42,12 +45,17 @@ class Quantity:
         return re.sub(r"[\d\s]+", " ", words_of(self.name)).strip()
 
 
+def _place_in(name: str, pattern: str) -> int | None:
+    found = re.search(rf"(?<![a-z])({pattern})(?![a-z])", re.sub(r"\d+", " ", words_of(name)))
+    return found.start() if found else None
+
+
 def _unit(name: str, distinct: Floats, size: float) -> Unit:
-    """By the name, or else by the values."""
-    words = re.sub(r"\d+", " ", words_of(name))
-    for unit, pattern in _BY_NAME.items():
-        if re.search(rf"(?<![a-z])({pattern})(?![a-z])", words):
-            return unit
+    """By the first word of the name that the values bear out, or else by the values."""
+    places = {unit: _place_in(name, pattern) for unit, pattern in _BY_NAME.items() if size <= _LARGEST.get(unit, inf)}
+    named = {unit: place for unit, place in places.items() if place is not None}
+    if named:  # In debt_to_income, the middle word decides.
+        return "share" if "share" in named and named.get("count") != 0 else min(named, key=named.__getitem__)
     are_whole = not (distinct % 1).any()
     if len(distinct) > _MANY_VALUES and size >= 1000:
         return "amount"
@@ -57,10 +65,12 @@ def _unit(name: str, distinct: Floats, size: float) -> Unit:
 
 
 def quantity_of(name: str, values: Floats) -> Quantity | None:
-    """None for a flag, or a column that is mostly blank."""
+    """None for a flag, a code, a calendar year, or a column that is mostly blank."""
     filled = values[np.isfinite(values)]
     distinct = np.unique(filled)
     if len(distinct) < 4 or len(filled) < 0.3 * len(values):
+        return None
+    if not (distinct % 1).any() and (_place_in(name, _CODE) is not None or 1900 <= distinct[0] < distinct[-1] <= 2100):
         return None
     size = float(np.quantile(np.abs(filled[filled != 0]), 0.9))
     return Quantity(name, values, _unit(name, distinct, size), size, float((filled > 0).mean()), len(distinct))

@@ -10,11 +10,12 @@ from math import log
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from woeflow._utils.messages import Message, say
 from woeflow.binning.search.fit import bin_sample
 from woeflow.binning.settings import BinSettings
 from woeflow.binning.table import Binning
 from woeflow.binning.woe import woe_and_iv
-from woeflow.dataset.columns import Column, Ints, Labels, match_column
+from woeflow.dataset.columns import Column, Ints, Labels, find_column, match_column
 from woeflow.dataset.formulas.parse import parse_formula
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import MemorySample, Sample
@@ -72,8 +73,12 @@ class _Candidates:
         return takewhile(lambda each: each.surprise > bar, proposals)
 
 
+def _plain(name: str) -> str:
+    return re.sub(r"(?:[^\w.]|_)+", "_", re.sub(r"(?<=_)-(?=\d)", "minus_", name)).strip("_")
+
+
 def _free_name(proposed: str, taken: Collection[str]) -> str:
-    name = re.sub(r"[^\w.]+", "_", re.sub(r"(?<=_)-(?=\d)", "minus_", proposed)).strip("_")
+    name = _plain(proposed)
     numbered = (f"{name}_{number}" if number > 1 else name for number in count(1))
     return next(each for each in numbered if not match_column(each, taken))
 
@@ -89,20 +94,35 @@ def _worked_out(
     return Feature(name, "number", formula=formula, whole=not np.nan_to_num(column % 1).any()), column
 
 
+def _columns_of(feature: Feature) -> list[str]:
+    return feature.formula.columns if feature.formula else []
+
+
+def _leak_together(formula: str, why: Message) -> Message:
+    return say(
+        "{formula} gives the outcome away ({why}). Exclude whichever of its columns is not known when a loan is "
+        "decided.",
+        formula=formula,
+        why=why,
+    )
+
+
 def _binned(sample: Sample, features: list[Feature], like: Binning) -> Binning:
     return bin_sample(sample, features, BinSettings(**like.shared.model_dump()), like.pure_bins)
 
 
-def _search(loans: TrainingSet, inputs: SearchInputs, settings: DiscoverSettings) -> list[Discovery]:
+def _search(
+    loans: TrainingSet, inputs: SearchInputs, settings: DiscoverSettings
+) -> tuple[list[Discovery], Message | None]:
     features = {each.name: each for each in inputs.features}
     card = _Card(replace(loans, columns={name: loans.columns[name] for name in features if name in inputs.selected}))
     usable = [features[name] for name in dict.fromkeys([*card.loans.columns, *features]) if name in inputs.usable]
     if len(usable) < 2:
-        return []
+        return [], None
     candidates, found, tried = _Candidates(loans, usable, settings.max_columns), list[Discovery](), set[object]()
-    proposals = candidates.beyond_chance(card, 0)
+    proposals, leak, leaking = candidates.beyond_chance(card, 0), None, set[str]()
     while len(found) < settings.max_features and len(tried) - len(found) < _MOST_FAILURES:
-        proposal = next((each for each in proposals if each.kin not in tried), None)
+        proposal = next((each for each in proposals if each.kin not in tried and leaking.isdisjoint(each.kin)), None)
         if proposal is None:
             break
         tried.add(proposal.kin)
@@ -110,13 +130,16 @@ def _search(loans: TrainingSet, inputs: SearchInputs, settings: DiscoverSettings
         feature, column = _worked_out(proposal, loans, features, taken)
         alone = MemorySample({feature.name: column}.__getitem__, loans.outcome, loans.seed)
         binning = _binned(alone, [feature], loans.binning)
-        if why_a_leak(column, loans.outcome, binning.bins[feature.name], inputs.leak_auc):
+        if why := why_a_leak(column, loans.outcome, binning.bins[feature.name], inputs.leak_auc):
+            # A column that looks like a leak by itself is here only because the analyst vouches for it.
+            if not any(why_a_leak(loans.columns[name], loans.outcome) for name in _columns_of(feature)):
+                leak, leaking = leak or _leak_together(proposal.formula, why), leaking | {*_columns_of(feature)}
             continue
         better = card.offered(feature.name, column, binning)
         if feature.name in better.loans.columns and better.auc - card.auc >= _LEAST_GAIN:
-            found.append(Discovery(feature, round(better.auc - card.auc, 5)))
+            found.append(Discovery(feature, round(better.auc - card.auc, 5), _plain(proposal.outside)))
             card, proposals = better, candidates.beyond_chance(better, len(found))
-    return found
+    return found, leak
 
 
 def _rows_to_search(sample: Sample, most: int, seed: int) -> tuple[Ints, Outcome]:
@@ -134,12 +157,14 @@ def discover(sample: Sample, inputs: SearchInputs, settings: DiscoverSettings, s
         return Discovered.nothing(inputs.binning)
     iv = {name: round(woe_and_iv(bins).total_iv, 9) for name, bins in inputs.binning.bins.items()}
     by_merit = sorted(inputs.features, key=lambda each: (each.name not in inputs.selected, -iv[each.name]))
-    inputs = replace(inputs, features=tuple(by_merit[: 3 * settings.max_columns]))
+    excluded = {find_column(name, inputs.names_taken, "discover.exclude") for name in settings.exclude}
+    usable = tuple(name for name in inputs.usable if name not in excluded)
+    inputs = replace(inputs, features=tuple(by_merit[: 3 * settings.max_columns]), usable=usable)
     columns = sample.columns([each.name for each in inputs.features], rows)
     loans = TrainingSet(name="discover", columns=columns, outcome=outcome, binning=inputs.binning, seed=seed)
     with threadpool_limits(1, "blas"):  # So that sums come out the same on any number of cores.
-        found = _search(loans, inputs, settings)
-    used = {name for each in found if each.feature.formula for name in each.feature.formula.columns}
+        found, leak = _search(loans, inputs, settings)
+    used = {name for each in found for name in _columns_of(each.feature)}
     sources = tuple(each for each in inputs.features if each.name in used)
-    discovered = replace(Discovered.nothing(inputs.binning), found=tuple(found), sources=sources)
+    discovered = replace(Discovered.nothing(inputs.binning), found=tuple(found), sources=sources, leak=leak)
     return replace(discovered, binning=_binned(discovered.added_to(sample), discovered.features, inputs.binning))

@@ -44,6 +44,13 @@ def _ranges(bins: Bins) -> Iterator[_Segment]:
     )
 
 
+def _among(bins: Bins, slots: Sequence[int], *, negated: bool = False) -> _Side:
+    values = sorted(bins.groups[slot][0] for slot in slots)
+    texts = ", ".join("'" + value.replace("'", "''") + "'" for value in values)
+    test = f"{'NOT ' * negated}IN ({texts})" if len(values) > 1 else f"{'<>' if negated else '='} {texts}"
+    return _Side(f"{quoted(bins.feature)} {test}", f"{bins.feature}_is_{'not_' * negated}{'_or_'.join(values)}")
+
+
 def _categories(bins: Bins) -> Iterator[_Segment]:
     """Each category, and the few safest or riskiest together."""
     named = [
@@ -54,14 +61,10 @@ def _categories(bins: Bins) -> Iterator[_Segment]:
         end for count in range(2, min(_MOST_NAMED, len(named) - 2) + 1) for end in (by_risk[:count], by_risk[-count:])
     )
     for slots in [*([slot] for slot in named), *ends] if may_be_named_in_git(bins) else ():
-        values = sorted(bins.groups[slot][0] for slot in slots)
-        texts = ", ".join("'" + value.replace("'", "''") + "'" for value in values)
-        tests = (f"IN ({texts})", f"NOT IN ({texts})") if len(values) > 1 else (f"= {texts}", f"<> {texts}")
-        inside, outside = (
-            _Side(f"{quoted(bins.feature)} {test}", f"{bins.feature}_{verb}_{'_or_'.join(values)}")
-            for test, verb in zip(tests, ("is", "is_not"), strict=True)
-        )
-        yield _Segment(np.isin(np.arange(bins.size), slots), inside, outside)
+        others = [slot for slot in named if slot not in slots]
+        is_one_of_two = len(others) == 1 and len(named) == bins.ordinary and not bins.rare
+        outside = _among(bins, others) if is_one_of_two else _among(bins, slots, negated=True)
+        yield _Segment(np.isin(np.arange(bins.size), slots), _among(bins, slots), outside)
 
 
 def _segments(bins: Bins) -> list[_Segment]:
@@ -149,8 +152,9 @@ class Segments:
             row, at = divmod(place, len(self._fine))
             segment, name = self._segments[row][1], self._fine[at].feature
             # On that side, the term's points run the same way as its bad rates.
-            side = segment.inside if self._counts_more(at, within[:, row], overall) else segment.outside
-            formula = f"CASE WHEN {side.condition} THEN {quoted(name)} END"
-            yield Proposal(
-                surprise[row, at], f"{name}_if_{side.name}", formula, (self._fine[self._owner[row]].feature, name)
-            )
+            is_inside = self._counts_more(at, within[:, row], overall)
+            side, other = (segment.inside, segment.outside) if is_inside else (segment.outside, segment.inside)
+            formula, owner = f"CASE WHEN {side.condition} THEN {quoted(name)} END", self._fine[self._owner[row]]
+            has_blanks = self._fine[at].counts[self._fine[at].ordinary :].any()
+            outside = f"{other.name}_or_no_{name}" if has_blanks else other.name
+            yield Proposal(surprise[row, at], f"{name}_if_{side.name}", formula, (owner.feature, name), outside)

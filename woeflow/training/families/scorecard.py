@@ -48,7 +48,7 @@ class Options(CardSettings):
     min_share: float = Field(0.01, ge=0, le=0.5)
     max_features: int = Field(15, ge=1, le=200)
     shape: Literal["auto", "monotone"] = "auto"
-    follow_bad_rates: Literal["by_bin", "by_feature"] = "by_bin"
+    follow_bad_rates: Literal["strictly", "within_chance"] = "strictly"
 
 
 def _equal_neighbours(term: Term, loans: TrainingSet) -> list[list[int]]:
@@ -56,7 +56,17 @@ def _equal_neighbours(term: Term, loans: TrainingSet) -> list[list[int]]:
     bins, values = term.bins, term.by_slot.round(8)
     is_manual = loans.binning.settings[bins.feature].is_manual
     starts = [slot for slot in range(1, bins.ordinary) if is_manual or abs(values[slot] - values[slot - 1]) > 1e-7]
-    return [list(range(start, end)) for start, end in pairwise([0, *starts, bins.ordinary])] if bins.ordinary else []
+    groups = [list(range(start, end)) for start, end in pairwise([0, *starts, bins.ordinary])] if bins.ordinary else []
+    if bins.kind == "category" or is_manual:
+        return groups
+    # At a peak or valley, the bad rate of bins made one can pass their neighbour's. They then stay apart.
+    steps = np.diff([values[group[0]] for group in groups])
+    rises = np.diff([np.take(bins.bad, group).sum() / bins.counts[group].sum() for group in groups])
+    turns = (at + 1 for at in range(len(steps) - 1) if steps[at] * steps[at + 1] < 0)
+    apart = {at for at in turns if (steps * rises)[at - 1 : at + 1].min() < 0}
+    return [
+        part for at, group in enumerate(groups) for part in ([[slot] for slot in group] if at in apart else [group])
+    ]
 
 
 def _tidy(term: Term, loans: TrainingSet) -> Term:
@@ -109,7 +119,7 @@ def fit_once(options: Options, loans: TrainingSet) -> FamilyFit:
     smooth = Smooth.fit(fine, [bins.locate(loans.columns[bins.feature]) for bins in fine], loans.outcome)
     intercept, effects, crowded_out = smooth.shortened(options.max_features, kept)
     limits = BinLimits(max_bins=options.max_bins, min_share=min_share, trend=options.shape)
-    shaped = [shaped_bins(loans, limits, effect, by_bin=options.follow_bad_rates == "by_bin") for effect in effects]
+    shaped = [shaped_bins(loans, limits, effect, strictly=options.follow_bad_rates == "strictly") for effect in effects]
     model = _refit(loans, shaped, intercept)
     while slight := slight_features(model.terms, kept):
         shaped = [each for each in shaped if each.bins.feature not in slight]

@@ -18,6 +18,7 @@ from woeflow.training.joint.smooth import Effect
 from woeflow.training.training_set import TrainingSet
 
 _OWN_LIMITS = ("trend", "max_bins", "min_share", "min_bads", "max_p_value")
+_BY_CHANCE_CHI2 = 2.5  # Just short of a one-sided p-value of 0.05.
 _TURN_CHI2 = 3.0  # Low, because it applies to an effect that the prior has already cleared of noise.
 
 
@@ -45,7 +46,7 @@ def _charged(found: Solution, fitted: Prebins) -> Solution:
 
 
 def _grouping(
-    loans: TrainingSet, bins: Bins, effect: Floats, limits: BinLimits, trend: Trend, by_bin: bool
+    loans: TrainingSet, bins: Bins, effect: Floats, limits: BinLimits, trend: Trend, strictly: bool
 ) -> tuple[list[list[int]], str]:
     """The optimal binning of the bad rates that the effect alone implies."""
     order, unordered = list(range(bins.ordinary)), bins.kind == "category" and not bins.ordered
@@ -59,15 +60,15 @@ def _grouping(
     observed = Prebins.from_counts(np.take(bins.good, order), np.take(bins.bad, order), loans.outcome)
     rates = np.take(bins.bad, order) / bins.counts[order]
     as_a_whole = np.cov(effect[order], rates, aweights=bins.counts[order], ddof=0)[0, 1] > 0
-    seen = None if as_a_whole and not by_bin else observed
+    leeway = _BY_CHANCE_CHI2 if as_a_whole and not strictly else 0.0
     if trend in ("auto", "monotone"):
         shapes: list[Trend] = ["ascending", "descending"]
         if trend == "auto":
             shapes += ["peak", "valley"]
-        search = Search(prebins, limits, "smooth", seen)
+        search = Search(prebins, limits, "smooth", observed, leeway)
         best = max((_charged(search.best(shape), prebins) for shape in shapes), key=lambda each: round(each.iv, 9))
     else:
-        best = Search(prebins, limits, "smooth", seen if unordered else None).best(trend)
+        best = Search(prebins, limits, "smooth", observed if unordered else None, leeway).best(trend)
     starts = [order[position] for position in best.positions]
     if not unordered:
         return [list(range(start, end)) for start, end in pairwise([0, *starts, bins.ordinary])], best.shape
@@ -80,10 +81,10 @@ def _needs_cuts(loans: TrainingSet, bins: Bins) -> bool:
     return bins.feature in loans.plan.kept and not has_bins_apart
 
 
-def shaped_bins(loans: TrainingSet, shared: BinLimits, smooth: Effect, *, by_bin: bool) -> Shaped:
+def shaped_bins(loans: TrainingSet, shared: BinLimits, smooth: Effect, *, strictly: bool) -> Shaped:
     """`shared` has the card's limits, over which the feature's override goes.
 
-    Points follow the observed bad rates from bin to bin or, without `by_bin`, over the feature as a whole.
+    Points follow the observed bad rates from bin to bin: `strictly`, or else but for what could be chance.
     """
     fine, effect, covariance = smooth
     settings = loans.binning.settings[fine.feature]
@@ -94,7 +95,7 @@ def shaped_bins(loans: TrainingSet, shared: BinLimits, smooth: Effect, *, by_bin
             key: getattr(settings, key) for key in loans.binning.overridden.get(fine.feature, ()) if key in _OWN_LIMITS
         }
         limits = shared.model_copy(update=own)
-        groups, shape = _grouping(loans, fine, effect, limits, limits.trend, by_bin)
+        groups, shape = _grouping(loans, fine, effect, limits, limits.trend, strictly)
         if len(groups) == 1 and _needs_cuts(loans, fine):  # Its own bad rates then cut it.
             effect = woe_and_iv(fine).woe
             groups, shape = _grouping(
