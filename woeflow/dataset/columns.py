@@ -48,6 +48,11 @@ def as_written(value: Any) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else label_of(value)
 
 
+def are_whole(values: Floats) -> bool:
+    """Blanks aside."""
+    return not (values > np.floor(values)).any()
+
+
 def number_text(value: float) -> str:
     """The shortest text that reads back as exactly `value`."""
     return repr(value + 0.0).removesuffix(".0")

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from woeflow._utils.messages import code
-from woeflow.dataset.columns import Floats, Labels
+from woeflow.dataset.columns import Floats, Labels, are_whole
 from woeflow.dataset.names import (
     UNNAMED,
     is_word_for_borrower,
@@ -101,7 +101,7 @@ def _are_day_numbers(name: str, distinct: Floats) -> bool:
     if len(distinct) <= 10 or not any(first <= distinct[0] and distinct[-1] <= last for first, last in _DAY_NUMBERS):
         return False
     in_cents = np.allclose(distinct * 100, np.round(distinct * 100), rtol=0, atol=1e-4)
-    has_times = bool((distinct % 1).any())
+    has_times = not are_whole(distinct)
     return not (has_times and in_cents) and np.mean(distinct % 10 == 0) < 0.4
 
 
@@ -124,7 +124,7 @@ def why_numbers_identify(name: str, values: Floats, distinct: Floats, table_rows
     filled = distinct[distinct > 0] if len(distinct[distinct <= 0]) == 1 else distinct  # 0 or -1 may stand for none.
     if may_be_label and len(filled) and _are_day_numbers(name, filled):
         return RAW_DATE
-    if (distinct % 1).any():
+    if not are_whole(distinct):
         return None
     span, nearly_unique = distinct[-1] - distinct[0], len(distinct) > 0.9 * len(values)
     if nearly_unique and not says_id(name):

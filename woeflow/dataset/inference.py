@@ -12,7 +12,7 @@ from woeflow._utils.messages import Message, code, say
 from woeflow._utils.parallel import on_all_cores
 from woeflow.dataset.categories import TRUTH_VALUES
 from woeflow.dataset.cells import Cells, Numbers, are_padded, as_text, is_text, read_labels, read_numbers, word_values
-from woeflow.dataset.columns import Ints, Labels, Mask, key_of
+from woeflow.dataset.columns import Ints, Labels, Mask, are_whole, key_of
 from woeflow.dataset.date_cells import date_layout
 from woeflow.dataset.dates import look_like_dates
 from woeflow.dataset.decimal_mark import choose_mark, clear_mark, spellings
@@ -35,6 +35,7 @@ CONSTANT = code("constant")
 ALWAYS_BLANK = code("always blank")
 _CELLS_TO_INFER_FROM = 2_000_000
 _FEWEST_PER_WORD = 10
+_MOST_LOANS = 40
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,9 @@ class ColumnType:
     """Numbers that look like special values, but are not listed as such."""
     is_listed: bool = False
     """Whether the user has named it as a feature."""
+    distinct: int = 0
+    shared_by_few: float = 0
+    """The share of rows whose number just a few others have, as one borrower's loans would."""
 
 
 def _as_categories(name: str, cells: Cells, remark: Message | None = None) -> ColumnType:
@@ -82,12 +86,12 @@ def _as_numbers(name: str, cells: Cells, mark: DecimalMark, numbers: Numbers, sp
     for special in special_values:
         values = values if isinstance(special, str) else values[values != special]
     sizes = np.abs(values[np.isfinite(values)])
-    usual = np.quantile(sizes, 0.9) if len(sizes) else 0
+    usual = np.sort(sizes)[int(0.9 * (len(sizes) - 1))] if len(sizes) else 0
     percent: Percent = "whole" if numbers.percent or usual >= 10 else "fraction" if usual <= 1 else "unclear"
     words = [special for special in special_values if isinstance(special, str)]
     if numbers.unreadable is not None and numbers.unreadable.any():
         words += _common_words(read_labels(cells.filter(numbers.unreadable)).distinct(), len(cells))
-    whole = not (sizes % 1).any() and not are_padded(cells, mark)
+    whole = are_whole(sizes) and not are_padded(cells, mark)
     feature = Feature(name, "number", mark, percent, special_values, whole=whole, usual=usual_range(values))
     new_words = {key_of(word): word for word in words if key_of(word) not in word_values(feature)}
     return replace(feature, words=tuple(new_words.values()))
@@ -114,7 +118,7 @@ def _infer(name: str, cells: Cells, evidence: Numbers, kind: Kind | None, table:
     first_mark = clear_mark([evidence]) or table.decimal or "."
     numbers = read_numbers(cells, first_mark)
     values = numbers.values[~np.isnan(numbers.values)]
-    distinct = np.unique(values)
+    distinct, rows = np.unique(values, return_counts=True)
     words = 0 if numbers.unreadable is None else int(numbers.unreadable.sum())
     if kind is None:
         if not len(values) and not words:
@@ -140,7 +144,9 @@ def _infer(name: str, cells: Cells, evidence: Numbers, kind: Kind | None, table:
     feature = _as_numbers(name, cells, mark, numbers, table.special_values.get(name, ()))
     if words and not len(values) and not _are_true_or_false(cells):
         raise WoeflowError(f"Column '{name}' holds no numbers. Convert it, or take it out of data.numeric.")
-    return ColumnType(feature, codes=likely_codes(values, feature.special_values))
+    shared = rows[(rows > 1) & (rows <= _MOST_LOANS)].sum() / len(cells)
+    codes = likely_codes(values, feature.special_values)
+    return ColumnType(feature, codes=codes, distinct=len(distinct), shared_by_few=float(shared))
 
 
 def _are_true_or_false(cells: Cells) -> bool:

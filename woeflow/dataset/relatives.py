@@ -20,8 +20,8 @@ ONE_BORROWER_EACH = code("an identifier: each value belongs to one borrower")
 _FEWEST_BORROWERS = 30
 _MOST_OF_A_SCALE = 120  # Such as ages, or percentages.
 _MOST_COMPARED = 20
-_MOST_TRIED = 5
-_MOST_LOANS = 40
+_MOST_TRIED = 3
+_ROWS_TO_PAIR = 4_000
 _MOST_PAIRS = 300
 _FEWEST_PAIRS = 20
 
@@ -54,13 +54,13 @@ def _closeness(column: Column, rows: Ints, twins: Ints, strangers: Ints) -> tupl
         return column.codes[rows] == column.codes[twins], column.codes[rows] == column.codes[strangers]
     values = np.nan_to_num(column[[rows, twins, strangers]], nan=-1e300, posinf=1e300, neginf=-1e300)
     to_twin, to_stranger = np.abs(values[1:] - values[0])
-    near = np.quantile(to_stranger, 0.25)
+    near = np.sort(to_stranger)[len(rows) // 4]
     return to_twin <= near, to_stranger <= near
 
 
 def _are_equal(column: Column, rows: Ints, twins: Ints) -> Mask:
-    values = column.codes if isinstance(column, Labels) else np.nan_to_num(column, nan=-1e300)
-    return np.asarray(values[rows] == values[twins])
+    one, other = (column.codes if isinstance(column, Labels) else column)[[rows, twins]]
+    return np.asarray((one == other) | (np.isnan(one) & np.isnan(other)))
 
 
 def _share_alike(key: Column, others: Sequence[Column], bad: Mask, *, near_copies: bool = False) -> float:
@@ -70,8 +70,10 @@ def _share_alike(key: Column, others: Sequence[Column], bad: Mask, *, near_copie
     Rows that are close in every column count only with `near_copies`, and exact copies never.
     """
     values = np.where(key.codes < 0, np.nan, key.codes) if isinstance(key, Labels) else key
-    # Shuffled, since neighbouring rows can be alike.
-    shuffled = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(values)))
+    filled = np.flatnonzero(~np.isnan(values))
+    if near_copies and len(filled) > _ROWS_TO_PAIR:  # The highest values give pairs enough, and none is a common 0.
+        filled = filled[np.sort(np.argpartition(values[filled], -_ROWS_TO_PAIR)[-_ROWS_TO_PAIR:])]
+    shuffled = np.random.default_rng(0).permutation(filled)  # Neighbouring rows can be alike.
     order = shuffled[np.argsort(values[shuffled], kind="stable")]
     ends = values[order].searchsorted(values[order], "right")
     left = ends - np.arange(len(order))
@@ -139,12 +141,11 @@ def _borrower_keys(types: Mapping[str, ColumnType], cells: Mapping[str, Cells], 
 
 def _telling_number(types: Mapping[str, ColumnType], cells: Mapping[str, Cells], bad: Mask) -> list[str]:
     """Without a key, a number that a few like rows share tells the borrower. It may be an income, so it stays."""
-    distinct = {}
-    for name, found in types.items():
-        if found.feature and found.feature.kind == "number":
-            rows = pc.value_counts(cells[name].drop_null()).field("counts").to_numpy()
-            if len(rows) > _MOST_OF_A_SCALE and rows[(rows > 1) & (rows <= _MOST_LOANS)].sum() > len(bad) / 4:
-                distinct[name] = len(rows)
+    distinct = {
+        name: found.distinct
+        for name, found in types.items()
+        if found.distinct > _MOST_OF_A_SCALE and found.shared_by_few > 0.25
+    }
     typed = _compared_columns(types, cells) if distinct else {}
     for name in sorted(distinct, key=lambda name: -distinct[name])[:_MOST_TRIED]:
         key = type_cells(cells[name], types[name].feature or Feature(name, "number")).values

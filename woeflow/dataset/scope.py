@@ -10,7 +10,7 @@ from pydantic import Field
 from woeflow._utils.errors import SettingError
 from woeflow._utils.settings import Settings
 from woeflow.dataset.cells import Cells
-from woeflow.dataset.columns import Column, Labels, is_blank, match_column
+from woeflow.dataset.columns import Column, Labels, are_whole, is_blank, match_column
 from woeflow.dataset.formulas.tree import Formula
 from woeflow.dataset.inference import input_type
 from woeflow.dataset.never_true import refuse_tests_of_codes
@@ -113,5 +113,5 @@ class Scope:
         typed = self._typed(self.needed_for(derived))
         for name in derived:
             if not isinstance(values := typed[name].values, Labels):
-                self._features[name] = replace(self._features[name], whole=not np.nan_to_num(values % 1).any())
+                self._features[name] = replace(self._features[name], whole=are_whole(values))
         return [self._features[name] for name in derived]

@@ -4,7 +4,7 @@ from math import floor, log10
 
 import numpy as np
 
-from woeflow.dataset.columns import Floats
+from woeflow.dataset.columns import Floats, are_whole
 from woeflow.dataset.schema import Range
 
 _ROWS_FOR_TAILS = 2_000
@@ -43,7 +43,7 @@ def usual_range(values: Floats) -> Range | None:
         return None if has_infinite[0] else inner[0], None if has_infinite[1] else inner[1]
     values = _without_strays(values)
     lowest, highest = float(values.min()), float(values.max())
-    if (lowest, highest) == (0, 1) and not (values % 1).any():
+    if (lowest, highest) == (0, 1) and are_whole(values):
         return 0.0, 1.0
     ordered = np.sort(values[:: 1 + len(values) // _ROWS_FOR_TAILS])
     low, median, high = (float(ordered[round(share * (len(ordered) - 1))]) for share in (0.01, 0.5, 0.99))

@@ -185,3 +185,9 @@ def null_moments(inputs: Floats, outcome: Outcome) -> tuple[Floats, Floats]:
         hessian[:-1, :-1] - np.outer(hessian[-1, :-1], hessian[-1, :-1]) / hessian[-1, -1]
     )  # Less the intercept's part.
     return centred, design.gradient(weights * (outcome.bad - rate))[:-1]
+
+
+def held_at_zero(estimates: Floats, covariance: Floats, which: slice) -> tuple[Floats, Floats]:
+    """The estimates and their covariance once some are 0, by the normal distribution's own rule, without a refit."""
+    follows = np.linalg.solve(covariance[which, which], covariance[which]).T
+    return estimates - follows @ estimates[which], covariance - follows @ covariance[which]

@@ -9,7 +9,7 @@ from woeflow.dataset.columns import Columns, Floats
 from woeflow.dataset.outcome import Outcome
 from woeflow.metrics.ranking import Ranking
 from woeflow.models.additive import Additive, Term
-from woeflow.training.newton import DenseDesign, gradients_and_hessians
+from woeflow.training.newton import DenseDesign, gradients_and_hessians, held_at_zero
 from woeflow.training.training_set import TrainingSet, term_matrix
 
 ADDS_LITTLE = code("adds too little beside the others")
@@ -41,13 +41,12 @@ def with_fewer_features(card: Additive, fitted: Columns, outcome: Outcome, held_
     """
     design, scored = DenseDesign(term_matrix(card.terms, fitted), outcome), term_matrix(card.terms, held_out)
     hessian = design.hessian(gradients_and_hessians(card.log_odds(fitted), outcome)[1])
-    covariance = np.linalg.inv(hessian + 1e-6 * np.eye(len(hessian)))
+    covariance = np.asarray(np.linalg.inv(hessian + 1e-6 * np.eye(len(hessian))), np.float64)
     scales, left, found = np.append(np.ones(len(card.terms)), card.intercept), list(range(len(card.terms))), []
     while left:
         found.append(np.round(scored @ scales[:-1] + scales[-1], 9))
         left.remove(least := min(left, key=lambda at: round(scales[at] ** 2 / covariance[at, at], 6)))
-        follows = covariance[least] / covariance[least, least]
-        scales, covariance = scales - follows * scales[least], covariance - np.outer(follows, covariance[least])
+        scales, covariance = held_at_zero(scales, covariance, slice(least, least + 1))
     return found[::-1]
 
 

@@ -46,7 +46,7 @@ def best_partition(
             rate = b / (g + b)
             seen = (seen_bad[at[j]] - seen_bad[at[i]]) / (g + b) if len(seen_bad) else 0.0
             g, b = g * good_scale, b * bad_scale
-            variance = seen * (1 - seen) / (g + b)
+            variance = seen * (1 - seen) / (g + b) if leeway else 0.0
             pure = 0.5 if g < _TIE or b < _TIE else 0.0
             good_share, bad_share = (g + pure) / (goods * good_scale), (b + pure) / (bads * bad_scale)
             woe = log(bad_share / good_share)

@@ -11,6 +11,7 @@ from woeflow.dataset.columns import Floats, Ints, Mask, special_number
 from woeflow.dataset.outcome import Outcome
 
 MOST_PREBINS = 2048
+_LARGEST_WITH_NOISE = 1e300
 _NOISE = 1e-12
 """Values this close, for their size, are one value: 0.6 + 0.7 is 1.2999999999999998, and 0.5 + 0.8 is 1.3."""
 
@@ -74,22 +75,20 @@ class SortedColumn:
         tail = len(self.values) // 20
         return min(max(abs(float(self.values[tail])), abs(float(self.values[-1 - tail]))), 1.0)
 
-    def _alike(self, values: Floats) -> tuple[Floats, Floats]:
-        """The range of the numbers that differ from each only by rounding noise."""
-        noise = _NOISE * np.where(np.isinf(values), 0, np.maximum(np.abs(values), self._least_size))
-        with np.errstate(over="ignore"):
-            return values - noise, values + noise
+    def _noise(self, values: Floats) -> Floats:
+        """How far a number can be from each, and differ only by rounding. It is finite even for infinity."""
+        return np.minimum(np.maximum(np.abs(values), self._least_size), _LARGEST_WITH_NOISE) * _NOISE
 
     def _are_inside_ties(self, ends: Ints) -> Mask:
         """Whether the value after each is the same as the one before it, or as good as the same."""
         if not len(ends):
             return np.zeros(0, bool)
-        _, highest = self._alike(self.values[ends - 1])
-        return (self.values.take(ends, mode="clip") <= highest) & (ends < len(self.values))
+        before = self.values[ends - 1]
+        return (self.values.take(ends, mode="clip") <= before + self._noise(before)) & (ends < len(self.values))
 
     def rows_up_to(self, cuts: Floats) -> Ints:
         """With those that only noise puts above each cut."""
-        return self.values.searchsorted(self._alike(cuts)[1], "right")
+        return self.values.searchsorted(cuts + self._noise(cuts), "right")
 
     def prebin_ends(self, min_rows: int = 0, most: int | None = MOST_PREBINS) -> Ints:
         """The rows up to the end of each pre-bin: one value, or about 1/`most` of the rows if there are more."""
@@ -105,8 +104,9 @@ class SortedColumn:
         ends = np.concatenate([np.arange(stride, len(values), stride), [*outer, len(values)]])
         inside_ties = self._are_inside_ties(ends)
         if inside_ties.any():  # Both sides of a tied run, so that a common value can stand alone.
-            lowest, highest = self._alike(np.unique(values[ends[inside_ties] - 1]))
-            sides = np.append(values.searchsorted(lowest), values.searchsorted(highest, "right"))
+            tied = np.unique(values[ends[inside_ties] - 1])
+            noise = self._noise(tied)
+            sides = np.concatenate([values.searchsorted(tied - noise), values.searchsorted(tied + noise, "right")])
             ends = np.append(ends[~inside_ties], sides[~self._are_inside_ties(sides)])
         ends.sort()
         return np.asarray(ends[np.diff(ends, prepend=0) > 0])

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from woeflow.dataset.columns import Floats
+from woeflow.dataset.columns import Floats, are_whole
 from woeflow.dataset.names import words_of
 
 Unit = Literal["amount", "count", "days", "months", "years", "share", "score", "other"]
@@ -56,12 +56,12 @@ def _unit(name: str, distinct: Floats, size: float) -> Unit:
     named = {unit: place for unit, place in places.items() if place is not None}
     if named:  # In debt_to_income, the middle word decides.
         return "share" if "share" in named and named.get("count") != 0 else min(named, key=named.__getitem__)
-    are_whole = not (distinct % 1).any()
+    whole = are_whole(distinct)
     if len(distinct) > _MANY_VALUES and size >= 1000:
         return "amount"
-    if are_whole and len(distinct) <= _MANY_VALUES and size <= 30:
+    if whole and len(distinct) <= _MANY_VALUES and size <= 30:
         return "count"
-    return "share" if not are_whole and size <= 5 else "other"
+    return "share" if not whole and size <= 5 else "other"
 
 
 def quantity_of(name: str, values: Floats) -> Quantity | None:
@@ -70,7 +70,7 @@ def quantity_of(name: str, values: Floats) -> Quantity | None:
     distinct = np.unique(filled)
     if len(distinct) < 4 or len(filled) < 0.3 * len(values):
         return None
-    if not (distinct % 1).any() and (_place_in(name, _CODE) is not None or 1900 <= distinct[0] < distinct[-1] <= 2100):
+    if are_whole(distinct) and (_place_in(name, _CODE) is not None or 1900 <= distinct[0] < distinct[-1] <= 2100):
         return None
     size = float(np.quantile(np.abs(filled[filled != 0]), 0.9))
     return Quantity(name, values, _unit(name, distinct, size), size, float((filled > 0).mean()), len(distinct))

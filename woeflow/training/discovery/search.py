@@ -15,7 +15,7 @@ from woeflow.binning.search.fit import bin_sample
 from woeflow.binning.settings import BinSettings
 from woeflow.binning.table import Binning
 from woeflow.binning.woe import woe_and_iv
-from woeflow.dataset.columns import Column, Ints, Labels, find_column, match_column
+from woeflow.dataset.columns import Column, Ints, Labels, are_whole, find_column, match_column
 from woeflow.dataset.formulas.parse import parse_formula
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import MemorySample, Sample
@@ -91,7 +91,7 @@ def _worked_out(
     column, name = column_of(formula, loans.columns, features), _free_name(proposal.name, taken)
     if isinstance(column, Labels):
         return Feature(name, "category", formula=formula), column
-    return Feature(name, "number", formula=formula, whole=not np.nan_to_num(column % 1).any()), column
+    return Feature(name, "number", formula=formula, whole=are_whole(column)), column
 
 
 def _columns_of(feature: Feature) -> list[str]:

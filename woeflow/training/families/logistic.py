@@ -23,6 +23,7 @@ from woeflow.training.newton import (
     dense_logistic,
     forward_selection,
     gradients_and_hessians,
+    held_at_zero,
     level_shift,
     null_moments,
 )
@@ -75,19 +76,19 @@ def _estimates(woe: Floats, loans: TrainingSet, options: Options, offset: Offset
     return np.append(fitted.coef_[0], fitted.intercept_)
 
 
-def _standard_errors(woe: Floats, estimates: Floats, outcome: Outcome, offset: Offset) -> Floats:
+def _covariance(woe: Floats, estimates: Floats, outcome: Outcome, offset: Offset) -> Floats:
     design = DenseDesign(woe, outcome)
     _, hessians = gradients_and_hessians(design.predict(estimates) + offset, outcome)
     covariance = np.linalg.inv(design.hessian(hessians) + 1e-6 * np.eye(len(estimates)))
     if outcome.weight is not None:  # Sampling weights call for the sandwich estimate.
         covariance = covariance @ design.hessian(hessians * outcome.effective_weights) @ covariance
-    return np.sqrt(np.abs(np.diag(covariance)))
+    return np.asarray(covariance, np.float64)
 
 
 def _coefficients(
     names: list[str], woe: Floats, estimates: Floats, outcome: Outcome, offset: Offset
 ) -> tuple[Coefficient, ...]:
-    errors = _standard_errors(woe, estimates, outcome, offset).tolist()
+    errors = np.sqrt(np.abs(np.diag(_covariance(woe, estimates, outcome, offset)))).tolist()
     vifs = [*inflation_factors(null_moments(woe, outcome)[0]).round(3).tolist(), None]
     return tuple(
         Coefficient(name, round(estimate, 6), round(error, 6), float(f"{two_sided_p(estimate / error):.4g}"), vif)
@@ -111,19 +112,26 @@ def _not_entered(
 
 
 def _to_drop(
-    woe: Floats, estimates: Floats, outcome: Outcome, options: Options, offset: Offset, kept: list[int]
-) -> tuple[int, str] | None:
-    """The column without which the regression must be fitted again, if there is one."""
-    if estimates[:-1].min() < 0:  # scikit-learn has no bounds.
-        return int(estimates[:-1].argmin()), WRONG_SIGN
-    if options.stepwise or options.max_features:
-        z = (estimates / _standard_errors(woe, estimates, outcome, offset))[:-1]
-        z[kept] = np.inf
-        if options.stepwise and two_sided_p(z.min()) > options.p_value:
-            return int(z.argmin()), _STEPWISE
-        if options.max_features and len(z) > 1 and two_sided_p(z.min()) > _MOST_P_VALUE:
-            return int(z.argmin()), ADDS_LITTLE
-    return None
+    terms: list[Term], estimates: Floats, covariance: Floats, options: Options, kept: set[str]
+) -> dict[int, str]:
+    """The columns without which the regression must be fitted again: the least significant, or else the slight."""
+    dropped: dict[int, str] = {}
+    while free := [at for at, term in enumerate(terms) if at not in dropped and term.bins.feature not in kept]:
+        left = [at for at in range(len(terms)) if at not in dropped]
+        z = {at: estimates[at] / np.sqrt(abs(covariance[at, at])) for at in free}
+        least = min(z, key=z.__getitem__)
+        if options.stepwise and two_sided_p(z[least]) > options.p_value:
+            return {least: _STEPWISE}  # One at a time, as the method is known.
+        if not options.max_features or len(left) == 1:
+            break
+        if two_sided_p(max(z[least], 0)) <= _MOST_P_VALUE:
+            slight = slight_features(weighted_sum([terms[at] for at in left], estimates[left], 0).terms, kept)
+            if not slight:
+                break
+            least = min((at for at in free if terms[at].bins.feature in slight), key=z.__getitem__)
+        dropped[least] = ADDS_LITTLE
+        estimates, covariance = held_at_zero(estimates, covariance, slice(least, least + 1))
+    return dropped
 
 
 @dataclass(frozen=True)
@@ -158,16 +166,13 @@ def _regression(every_term: list[Term], loans: TrainingSet, options: Options, of
         at_zero = np.flatnonzero(estimates[:-1] == 0)
         leave_out(dict.fromkeys(at_zero.tolist(), WRONG_SIGN))
         estimates = np.delete(estimates, at_zero)
-        if terms and (worst := _to_drop(woe, estimates, outcome, options, offset, staying())):
-            leave_out(dict([worst]))
-        elif (
-            terms
-            and options.max_features
-            and (slight := slight_features(weighted_sum(terms, estimates[:-1], 0).terms, kept))
-        ):
-            leave_out({at: ADDS_LITTLE for at, term in enumerate(terms) if term.bins.feature in slight})
+        if estimates[:-1].min(initial=0) < 0:  # scikit-learn has no bounds.
+            worst = {int(estimates[:-1].argmin()): WRONG_SIGN}
         else:
+            worst = _to_drop(terms, estimates, _covariance(woe, estimates, outcome, offset), options, kept)
+        if not worst:
             break
+        leave_out(worst)
     if not terms:
         return _Regression(
             Additive(level_shift(np.zeros(len(outcome)) + offset, outcome, outcome.bad_rate), ()), left_out

@@ -12,6 +12,7 @@ from woeflow.dataset.columns import Floats, Ints
 from woeflow.dataset.outcome import Outcome
 from woeflow.training.joint.design import Priors, SlotDesign, centred, fit_learning_priors
 from woeflow.training.joint.fine_bins import normal_scores
+from woeflow.training.newton import held_at_zero
 
 _TREND, _BEND, _LEVEL, _APART = range(4)
 _TYPICAL_VARIANCE = np.array([0.05, 0.02, 0.1, 0.3])
@@ -71,7 +72,7 @@ class Smooth:
         """The intercept and effects of at most `most` features, and the names of those that went for lack of room.
 
         The feature with the lowest Wald statistic b' S^-1 b goes, again and again, while there are too many or it is
-        slight. Holding its parameters at 0 moves the others by the normal posterior's own rule, so nothing is refitted.
+        slight.
         """
         parameters, covariance = self.parameters, cho_solve((self.root, False), np.eye(len(self.root)))
         ends = np.cumsum([1, *(basis.shape[1] for basis in self.bases)])
@@ -87,9 +88,7 @@ class Smooth:
                 if len(spans) <= most:
                     break
                 crowded_out.append(self.fine[least].feature)
-            span = spans.pop(least)
-            follows = np.linalg.solve(covariance[span, span], covariance[span]).T
-            parameters, covariance = parameters - follows @ parameters[span], covariance - follows @ covariance[span]
+            parameters, covariance = held_at_zero(parameters, covariance, spans.pop(least))
         effects = []
         for at, span in spans.items():
             basis, variances = self.bases[at], self.variances[span.start - 1 : span.stop - 1]
