@@ -52,6 +52,7 @@ def on_a_long_file(folder: Path) -> Iterator[Row]:
         "`prepare`, CSV of 1,000,000 x 50", stage(project, "prepare").seconds, "`read_csv` and `to_parquet`", bare
     )
     params = parse_yaml((project / "params.yaml").read_bytes()) | {"models": {"logistic": {}}}
+    params["evaluate"]["champion"] = "logistic"
     (project / "params.yaml").write_text(yaml.safe_dump(params))
     run(["dvc", "repro", "evaluate"], project)
     score = [*WOEFLOW, "score", "--model", project / "models/logistic", "-o", folder / "scored.csv"]

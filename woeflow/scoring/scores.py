@@ -44,7 +44,7 @@ def _any_unreadable(typed: Typed, names: list[str]) -> Mask:
 
 def _reasons(model: Model, typed: Typed, effects: Effects) -> list[Labels]:
     """The features that cost the most against the average applicant. Of two that tie, the first in the model."""
-    shortfalls = np.array(list(effects.values())).T.copy()
+    shortfalls = np.stack(list(effects.values()), axis=1)
     rows, texts, by_bin = np.arange(len(shortfalls)), ["", *map(model.reason_for, effects)], {}
     for at, name in enumerate(effects, 1):
         if any(each.feature == name for each in model.bin_wording):
