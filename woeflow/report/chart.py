@@ -10,7 +10,7 @@ from woeflow._utils.messages import Text
 from woeflow.binning.bins import Bins
 
 # Okabe and Ito's colours, which the colour-blind can tell apart, after a navy for the main series.
-PALETTE = ("#12395B", "#D55E00", "#009E73", "#56B4E9", "#E69F00", "#CC79A7", "#0072B2", "#7A7A7A", "#B5A800")
+PALETTE = ("#12395B", "#D55E00", "#009E73", "#56B4E9", "#E69F00", "#CC79A7", "#0072B2", "#7A7A7A", "#B5A800", "#7A3E1D")
 PALE = ("#B4C6D8", "#F2CBAD", "#ADDDCF")
 GUIDE = "#9AA3AB"
 
