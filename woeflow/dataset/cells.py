@@ -38,6 +38,12 @@ def is_text(cells: Cells) -> bool:
     return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
 
 
+def as_arrow(cells: AnyCells) -> Cells:
+    if isinstance(cells, Labels):
+        return cells.to_arrow()
+    return pa.array(cells) if isinstance(cells, np.ndarray) else cells
+
+
 def as_text(cells: Cells) -> Cells:
     """Cells as trimmed text, null where they are blank."""
     if pa.types.is_floating(cells.type):  # Whole numbers keep their digits, with no exponent.

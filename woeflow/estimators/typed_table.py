@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from woeflow._utils.errors import SettingError, WoeflowError, listing
 from woeflow._utils.parallel import on_all_cores
-from woeflow.dataset.cells import AnyCells, Cells, read_labels, type_cells
+from woeflow.dataset.cells import AnyCells, Cells, as_arrow, read_labels, type_cells
 from woeflow.dataset.columns import Column, Ints, Labels, Mask, find_column, number_text
 from woeflow.dataset.inference import ColumnType, Specials, infer_types, rows_to_infer_from
 from woeflow.dataset.relatives import find_relatives
@@ -29,9 +28,7 @@ class TypedTable:
 
 
 def _arrow_rows(cells: AnyCells, rows: Ints) -> Cells:
-    if isinstance(cells, Labels):
-        return cells[rows].to_arrow()
-    return pa.array(cells[rows]) if isinstance(cells, np.ndarray) else cells.take(rows)
+    return as_arrow(cells[rows] if isinstance(cells, Labels | np.ndarray) else cells.take(rows))
 
 
 def _are_codes(values: Values, cells: AnyCells) -> bool:

@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import pyarrow as pa
 
 from woeflow._utils.errors import SettingError
-from woeflow.dataset.cells import Cells
+from woeflow.dataset.cells import Cells, as_arrow
 from woeflow.dataset.columns import Column, Labels, find_column
 from woeflow.dataset.inference import rows_to_infer_from
 from woeflow.dataset.sample import Sample
@@ -29,10 +28,7 @@ def scope_of(schema: Schema, training: Sample) -> Scope:
     rows = rows_to_infer_from(np.ones(len(training.outcome), bool), 1)
 
     def cells_of(name: str) -> Cells:
-        cells = training.cells([name], rows)[name]
-        if isinstance(cells, Labels):
-            return cells.to_arrow()
-        return pa.array(cells) if isinstance(cells, np.ndarray) else cells
+        return as_arrow(training.cells([name], rows)[name])
 
     known = [*schema.features, *schema.sources, *(Feature(name, "category") for name in schema.protected)]
     return Scope([*schema.columns, schema.origin.target.name], known, cells_of, schema.facts)

@@ -7,7 +7,6 @@ from typing import Literal
 ColumnKind = Literal["number", "category", "date"]
 FormulaKind = Literal["number", "category", "date", "boolean"]
 
-ARITHMETIC = ("+", "-", "*", "/")
 COMPARISONS = ("=", "<", "<=", ">", ">=")
 
 
