@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from woeflow.dataset.columns import Floats, Mask
+from woeflow.dataset.columns import Floats
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import Sample
 from woeflow.metrics.ranking import Ranking
@@ -39,6 +39,19 @@ def _stack(members: Floats, outcome: Outcome) -> tuple[Floats, float]:
     return weights, shift
 
 
+def _cross_fitted(members: Floats, outcome: Outcome, draws: Floats) -> Floats:
+    """Each row's weighted mean of the members, by weights that were fitted without it.
+
+    The slope and the level are not fitted by fold. No other model's are, and their noise would count against the blend.
+    """
+    fold_of_row = np.argsort(np.argsort(draws, kind="stable")) * _FOLDS // len(members)
+    means = np.zeros(len(members))
+    for held_out in (fold_of_row == fold for fold in range(_FOLDS)):
+        weights, _ = _stack(members[~held_out], outcome[~held_out])
+        means[held_out] = np.average(members[held_out], axis=1, weights=weights if weights.any() else None)
+    return means
+
+
 def blend_models(
     models: Mapping[str, Model],
     predictions: Mapping[str, Predictions],
@@ -60,16 +73,10 @@ def blend_models(
     level = np.mean(members, axis=1)
     keeps_level = settings.population_bad_rate is not None or settings.reject_inference != "none"
 
-    def stack(rows: Mask | slice) -> tuple[Floats, float]:
-        weights, shift = _stack(members[rows], held_out_outcome[rows])
-        return weights, round(float(np.mean(level[rows] - members[rows] @ weights)), 8) if keeps_level else shift
-
-    fold_of_row = np.argsort(np.argsort(draws[seen], kind="stable")) * _FOLDS // len(members)
-    cross_fitted = np.empty(len(members))
-    for fold in range(_FOLDS):
-        weights, shift = stack(fold_of_row != fold)
-        cross_fitted[fold_of_row == fold] = np.round(members[fold_of_row == fold] @ weights + shift, 9)
-    weights, shift = stack(slice(None))
+    weights, shift = _stack(members, held_out_outcome)
+    if keeps_level:
+        shift = round(float(np.mean(level - members @ weights)), 8)
+    cross_fitted = np.round(_cross_fitted(members, held_out_outcome, draws[seen]) * weights.sum() + shift, 9)
     used = {name: float(weight) for name, weight in zip(models, weights, strict=True) if weight > 0} or dict.fromkeys(
         models, 0.0
     )
