@@ -67,7 +67,7 @@ merge_features:  # The features that the models get
 discover:  # A search for ratios, differences and two-feature terms, which it writes to reports/discovered.csv
   max_features: 10  # The most that it proposes; 0 turns it off
   max_rows: 50000  # It searches a sample of this many training rows at most
-  max_columns: 32  # It combines this many of the strongest features at most
+  max_columns: 64  # It combines this many of the strongest features at most
   exclude: []  # Columns that no discovered formula may use
 
 train:  # What all models share

@@ -5,8 +5,9 @@ from woeflow.io.samples import ParquetSample
 from woeflow.pipeline import paths
 from woeflow.pipeline.params import load_params
 from woeflow.pipeline.stage import run
-from woeflow.training.discovery.found import DISCOVERED_COLUMNS, DiscoverSettings, SearchInputs
+from woeflow.training.discovery.found import DISCOVERED_COLUMNS
 from woeflow.training.discovery.search import discover
+from woeflow.training.discovery.settings import DiscoverSettings, SearchInputs
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ from woeflow.pipeline.stage import run
 from woeflow.selection.merge import decide
 from woeflow.selection.settings import MergeSettings
 from woeflow.selection.verdict import FEATURE_COLUMNS, Decision, Verdicts
-from woeflow.training.discovery.found import SearchInputs
+from woeflow.training.discovery.settings import SearchInputs
 from woeflow.training.inputs import automatic_bins, inputs_by_model
 from woeflow.training.steering.barred import barred_columns
 

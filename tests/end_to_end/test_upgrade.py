@@ -113,7 +113,7 @@ def test_a_project_of_the_first_release_keeps_its_settings_work_and_results(old)
     settings["evaluate"]["champion"] = "best"
     settings["report"] |= {"notes": "notes.md", "segments": []}
     settings |= {"derive": [], "policy": {"refer_within": 0, "rules": []}}
-    settings["discover"] = {"max_features": 10, "max_rows": 50_000, "max_columns": 32, "exclude": []}
+    settings["discover"] = {"max_features": 10, "max_rows": 50_000, "max_columns": 64, "exclude": []}
     assert parse_yaml((old / "params.yaml").read_bytes()) == settings
     assert (old / "notes.md").read_bytes() == (ROOT / "notes.md").read_bytes()
     assert not (old / "woeflow").exists() and not (old / "pyproject.toml").exists()

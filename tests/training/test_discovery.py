@@ -219,3 +219,24 @@ def test_only_like_is_subtracted_from_like():
 def test_a_unit_is_what_the_name_says_if_the_values_bear_it_out(name, largest, unit):
     found = quantity_of(name, np.linspace(0, largest, 500).round())
     assert (found and found.unit) == unit
+
+
+def test_two_weak_columns_that_are_strong_together_are_found_among_many():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.uniform(1e4, 2e4, (5000, 40)).round()).add_prefix("balance_")
+    risk = (X - 1.5e4).sum(axis=1) / 1.5e4 - 1
+    X["income"] = np.exp(rng.normal(10, 1, len(X))).round()
+    X["expenses"] = (X["income"] * (share := rng.uniform(0.9, 1.1, len(X)))).round()
+    card = Scorecard(discover=1).fit(X, rng.logistic(size=len(X)) < risk + 1.5 * (share > 1))
+    assert {"income", "expenses"} <= set(card.discovered_["formula"].item().split())
+
+
+def test_being_outside_a_segment_is_no_blank(folder):
+    """No training row lacks a value."""
+    assert load_model(folder / "models/plus").model.most_blanks == 0
+    assert "Does not apply, or missing" in (folder / "reports/report.html").read_text()
+
+
+def test_steering_a_discovered_feature_by_name_says_to_derive_it(tmp_path):
+    with pytest.raises(WoeflowError, match="first copy its formula"):
+        run_in(tmp_path, planted(), {"bin.overrides": [{"feature": "loan_amount_to_price", "cuts": [0.8]}]}, "bin")

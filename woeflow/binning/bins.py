@@ -168,7 +168,7 @@ class Bins:
         """A name for each slot."""
         return self.labels_from(interval_labels(self.cuts) if self.kind == "number" else map(", ".join, self.groups))
 
-    def labels_from(self, ordinary: Iterable[Text]) -> list[Text]:
+    def labels_from(self, ordinary: Iterable[Text], blank: Text = MISSING) -> list[Text]:
         """A name for each slot, given one for the values of each ordinary bin."""
         labels = list(ordinary)
         if self.rare:
@@ -177,7 +177,7 @@ class Bins:
             pool = say("all other values") if self.are_unlisted else rare
             labels[self.rare_bin] = joined([labels[self.rare_bin], pool], ", ")
         codes = [code if isinstance(code, str) else number_text(code) for code in self.specials]
-        extras = [*(say("Special {code}", code=code) for code in codes), MISSING]
+        extras = [*(say("Special {code}", code=code) for code in codes), blank]
         labels += extras
         for own, (extra, slot) in enumerate(zip(extras, self.routes, strict=True), self.ordinary):
             if slot != own:

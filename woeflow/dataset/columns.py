@@ -161,13 +161,18 @@ def match_column(name: str, columns: Iterable[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
+def _remedy(name: str, columns: list[str]) -> str:
+    first = re.match(r"(?:greater_of_)?(.+?)_(?:to|less|plus|and|if)_.", name)
+    if first and match_column(first[1], columns):
+        return " If it is a discovered feature, first copy its formula from reports/discovered.csv into `derive`."
+    return did_you_mean(name, columns) or " Correct it."
+
+
 def find_column(name: str, columns: Iterable[str], key: str, among: str = "a column of the table") -> str:
     columns = list(columns)
     found = match_column(name, columns)
     if found is None:
-        raise WoeflowError(
-            f"{key} names '{name}', which is not {among}.{did_you_mean(name, columns) or ' Correct it.'}"
-        )
+        raise WoeflowError(f"{key} names '{name}', which is not {among}.{_remedy(name, columns)}")
     return found
 
 

@@ -8,7 +8,8 @@ from woeflow.dataset.sample import Sample
 from woeflow.dataset.schema import Schema
 from woeflow.selection.leaks import LEAST_IV_OF_A_LEAK, likely_leaks
 from woeflow.selection.settings import LEAK_AUC
-from woeflow.training.discovery.found import Discovered, DiscoverSettings, SearchInputs
+from woeflow.training.discovery.found import Discovered
+from woeflow.training.discovery.settings import DiscoverSettings, SearchInputs
 from woeflow.training.inputs import ModelInputs, automatic_bins
 
 _FEWEST_ROWS_FOR_LEAKS = 500

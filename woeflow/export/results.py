@@ -73,7 +73,7 @@ class Results:
     def _too_many_blanks(self) -> Expr:
         if self._model.most_blanks is None:
             return NEVER
-        blanks = (case([(each.is_blank, 1)], 0) for each in self.judged.values())
+        blanks = (case([(self.judged[name].is_blank, 1)], 0) for name in self._model.blanks_counted)
         return step("blanks", _sum(0, blanks)) > self._model.most_blanks
 
     def _flags_of(self, name: str) -> list[tuple[Expr, Flag]]:

@@ -76,8 +76,11 @@ class Model:
 
     @cached_property
     def blanks_counted(self) -> list[str]:
-        """The features whose blanks count towards `most_blanks`: all but those whose override merges them."""
-        return [name for name, bins in self.bins.items() if bins.routes[-1] == bins.missing_slot]
+        """The features whose blanks count towards `most_blanks`: not merged ones, nor those that may not apply."""
+        by_design = {each.name for each in self.features if each.formula and each.formula.may_not_apply}
+        return [
+            name for name, bins in self.bins.items() if bins.routes[-1] == bins.missing_slot and name not in by_design
+        ]
 
     @cached_property
     def needed(self) -> dict[str, Feature]:

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from woeflow._utils.messages import Text
-from woeflow.binning.bins import Bins
+from woeflow._utils.messages import Text, say
+from woeflow.binning.bins import MISSING, Bins
 from woeflow.binning.public import FEWEST_BORROWERS, PublicBins, public_bins
 from woeflow.dataset.columns import Floats, Ints, Mask, sums_by
 from woeflow.dataset.outcome import Outcome
@@ -74,10 +74,13 @@ class CountedBins:
     def _names(self) -> tuple[list[Text], list[Text]]:
         if self.public.labels is None:
             return [], []
+        formula = self.feature.formula
+        blank = say("Does not apply, or missing") if formula and formula.may_not_apply else MISSING
         if self.bins.kind != "number":
-            return self.public.labels, self.public.labels
+            labels = [blank if label == MISSING else label for label in self.public.labels]
+            return labels, labels
         long, short = range_labels(self.bins.cuts, self.feature.whole, self.feature.limits)
-        return self.bins.labels_from(long), self.bins.labels_from(short)
+        return self.bins.labels_from(long, blank), self.bins.labels_from(short, blank)
 
     @property
     def labels(self) -> list[Text]:

@@ -52,6 +52,11 @@ class Formula:
     tree: Node
 
     @property
+    def may_not_apply(self) -> bool:
+        """Whether it is a CASE without ELSE, which is blank for some rows that lack nothing."""
+        return self.tree.op == "case" and self.tree.args[-1].op == "null"
+
+    @property
     def columns(self) -> list[str]:
         """By the table's own names, in order of first use."""
         return list(dict.fromkeys(str(node.value) for node in self.tree.walk() if node.op == "column"))

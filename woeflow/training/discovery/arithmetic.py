@@ -1,7 +1,7 @@
 """Ratios, differences and sums of two columns, each judged by how the card's errors run across its bands."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ from woeflow.training.discovery.quantities import Quantity, are_alike, can_divid
 _EDGES = np.array([0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97])
 _BLANK = len(_EDGES) + 3
 _ROWS_FOR_EDGES = 2_000
+_MOST_CELLS = 50_000_000
+"""Candidates times rows. So a small table has time for its weaker columns, which may be strong together."""
 _RIDGE = 1.0
 _BEYOND_EACH_COLUMN = 3.0
 _ANY_BY_CHANCE = 0.05
@@ -38,7 +40,8 @@ _Candidate = tuple[_Operation, Quantity, Quantity]
 
 
 def _candidates(quantities: Sequence[Quantity]) -> Iterator[_Candidate]:
-    for pair in combinations(quantities, 2):
+    """Those of the strongest `quantities` first."""
+    for pair in ((stronger, weaker) for at, weaker in enumerate(quantities) for stronger in quantities[:at]):
         # A ratio and its inverse rank alike, so the divisor is the column that is less often 0, or else the larger.
         small, large = sorted(pair, key=lambda each: (round(each.positive, 2), each.size))
         for top, bottom in ((small, large), (large, small)):
@@ -76,8 +79,8 @@ def _surprises(errors: Floats, weights: Floats) -> Floats:
 
 
 class Arithmetic:
-    def __init__(self, quantities: Sequence[Quantity]) -> None:
-        self._candidates = list(_candidates(quantities))
+    def __init__(self, quantities: Sequence[Quantity], rows: int) -> None:
+        self._candidates = list(islice(_candidates(quantities), _MOST_CELLS // rows))
         alone = [(_ALONE, each, each) for each in quantities]
         self._bands = np.array(on_all_cores(_bands, [*self._candidates, *alone]), np.uint8)
         place = {each.name: at for at, each in enumerate(quantities, len(self._candidates))}

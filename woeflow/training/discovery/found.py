@@ -1,81 +1,30 @@
-"""What the search is given and what it finds, and samples that work out those features as they are read."""
+"""What the search found, and samples that work out those features as they are read."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 
 from woeflow._utils.messages import Message
 from woeflow._utils.parallel import in_threads
-from woeflow._utils.settings import Many, Settings
 from woeflow.binning.table import Binning
 from woeflow.dataset.cells import AnyCells, TypedColumn
 from woeflow.dataset.columns import Column, Columns, Floats, Ints, Labels, match_column
 from woeflow.dataset.formulas.tree import Formula
-from woeflow.dataset.names import says_age, says_birth
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import ColumnTask, R, RowTask, Sample
 from woeflow.dataset.schema import Feature, Schema
 from woeflow.dataset.scope import as_source
-from woeflow.dataset.typed import in_order_of_use, value_of
+from woeflow.dataset.typed import value_of
 from woeflow.models.model import Model
 from woeflow.models.wording import BinWording
 from woeflow.training.inputs import ModelInputs
 from woeflow.training.steering.settings import CardSettings
 
 DISCOVERED_COLUMNS = ("name", "formula", "gain")
-
-
-class DiscoverSettings(Settings):
-    max_features: int = Field(10, ge=0, le=50)
-    max_rows: int = Field(50_000, ge=1000)
-    max_columns: int = Field(32, ge=2, le=100)
-    exclude: Many[str] = ()
-
-
-@dataclass(frozen=True, kw_only=True)
-class SearchInputs:
-    features: tuple[Feature, ...]
-    binning: Binning
-    """With no manual bins."""
-    selected: tuple[str, ...]
-    """Those that a discovery must add to."""
-    usable: tuple[str, ...]
-    """Those that a formula may name."""
-    names_taken: tuple[str, ...]
-    leak_auc: float
-
-    @classmethod
-    def of(
-        cls, schema: Schema, binning: Binning, selected: Collection[str], barred: Collection[str], leak_auc: float
-    ) -> "SearchInputs":
-        """Features that were not `selected` may still make a ratio, unless they are `barred` or follow from such."""
-        by_name = {each.name: each for each in (*schema.features, *schema.sources)}
-
-        def is_usable(name: str) -> bool:
-            # A formula would hide the part that age plays, and knows nothing of an override's merges and codes.
-            parts = in_order_of_use([name], by_name.__getitem__)
-            tells_age = any(says_age(each.name) or says_birth(each.name) for each in parts)
-            is_barred = any(each.name in barred and each.kind != "date" for each in parts)
-            own = binning.settings[name]
-            has_own_codes = set(own.special_values) != set(by_name[name].special_values)
-            return not (tells_age or is_barred or own.merges() or has_own_codes)
-
-        usable = set(filter(is_usable, schema.feature_names))
-        features = tuple(each for each in schema.features if each.name in usable or each.name in selected)
-        names = [each.name for each in features]
-        return cls(
-            features=features,
-            binning=binning.of(names),
-            selected=tuple(name for name in names if name in selected),
-            usable=tuple(name for name in names if name in usable),
-            names_taken=(*schema.columns, schema.origin.target.name),
-            leak_auc=leak_auc,
-        )
 
 
 def column_of(formula: Formula, stored: Columns, sources: Mapping[str, Feature]) -> Column:

@@ -24,10 +24,11 @@ from woeflow.dataset.typed import without_codes
 from woeflow.metrics.ranking import Ranking
 from woeflow.selection.leaks import why_a_leak
 from woeflow.training.discovery.arithmetic import Arithmetic
-from woeflow.training.discovery.found import Discovered, DiscoverSettings, Discovery, SearchInputs, column_of
+from woeflow.training.discovery.found import Discovered, Discovery, column_of
 from woeflow.training.discovery.proposals import Proposal
 from woeflow.training.discovery.quantities import quantity_of
 from woeflow.training.discovery.segments import Segments
+from woeflow.training.discovery.settings import DiscoverSettings, SearchInputs
 from woeflow.training.families import scorecard
 from woeflow.training.joint.fine_bins import fine_bins, least_share
 from woeflow.training.newton import gradients_and_hessians
@@ -37,7 +38,9 @@ _LEAST_GAIN = 0.0002
 _MOST_FAILURES = 8
 """Of proposals that are beyond chance, and yet do not raise the card's AUC."""
 _FEWEST_OF_A_CLASS = 30
-_CARD = scorecard.Options(max_features=20)
+_MOST_FOR_SEGMENTS = 32
+"""Their tests are many more for each pair of features than those of arithmetic."""
+_CARD = scorecard.Options(max_features=20, follow_bad_rates="within_chance")
 
 
 class _Card:
@@ -57,11 +60,12 @@ class _Card:
 class _Candidates:
     def __init__(self, loans: TrainingSet, features: Sequence[Feature], most_columns: int) -> None:
         """`features` come strongest first."""
-        fine = [fine_bins(loans, each.name, least_share(loans, _CARD.min_share)) for each in features[:most_columns]]
+        for_segments = features[: min(most_columns, _MOST_FOR_SEGMENTS)]
+        fine = [fine_bins(loans, each.name, least_share(loans, _CARD.min_share)) for each in for_segments]
         numbers = ((each.name, without_codes(loans.columns[each.name], each)) for each in features)
         quantities = (quantity_of(name, values) for name, values in numbers if not isinstance(values, Labels))
         self._kinds = (
-            Arithmetic(list(islice(filter(None, quantities), most_columns))),
+            Arithmetic(list(islice(filter(None, quantities), most_columns)), len(loans.outcome)),
             Segments(fine, [bins.locate(loans.columns[bins.feature]) for bins in fine]),
         )
 
@@ -159,7 +163,7 @@ def discover(sample: Sample, inputs: SearchInputs, settings: DiscoverSettings, s
     by_merit = sorted(inputs.features, key=lambda each: (each.name not in inputs.selected, -iv[each.name]))
     excluded = {find_column(name, inputs.names_taken, "discover.exclude") for name in settings.exclude}
     usable = tuple(name for name in inputs.usable if name not in excluded)
-    inputs = replace(inputs, features=tuple(by_merit[: 3 * settings.max_columns]), usable=usable)
+    inputs = replace(inputs, features=tuple(by_merit[: 2 * settings.max_columns]), usable=usable)
     columns = sample.columns([each.name for each in inputs.features], rows)
     loans = TrainingSet(name="discover", columns=columns, outcome=outcome, binning=inputs.binning, seed=seed)
     with threadpool_limits(1, "blas"):  # So that sums come out the same on any number of cores.
