@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from woeflow.binning.search.kernels import best_partition, grow_tree
+from woeflow.binning.search.kernels import best_partition, grow_tree, refined_partition
 from woeflow.binning.search.prebins import Prebins
 from woeflow.binning.settings import BinLimits, PureBins, Trend
-from woeflow.dataset.columns import Floats, Ints
 
 EXACT_PREBINS = 64
 _TREE_LEAVES = 20
@@ -58,11 +57,10 @@ class Search:
         self, prebins: Prebins, limits: BinLimits, pure_bins: PureBins, seen: Prebins | None = None, leeway: float = 0.0
     ) -> None:
         """Where `prebins` hold a model's bad rates, no cut may run against those `seen`, beyond a chi-square."""
-        self._leeway = leeway
-        outcome, self._seen_bad = prebins.outcome, (prebins.bad[:0] if seen is None else seen.bad)
+        outcome, seen_bad = prebins.outcome, (prebins.bad[:0] if seen is None else seen.bad)
         self._prebins, self._limits = prebins, limits
         self._min_rows = prebins.rows_in(limits.min_share)
-        self._rules = (
+        rules = (
             outcome.goods,
             outcome.bads,
             *outcome.scales,
@@ -72,52 +70,40 @@ class Search:
             float(pure_bins == "smooth"),
         )
         self._exact = prebins.count <= EXACT_PREBINS
-        self._first = set(range(prebins.count)) if self._exact else self._first_candidates()
+        inner = range(1, prebins.count) if self._exact else self._first_candidates()
+        self._first = np.array([0, *inner, prebins.count])
+        self._problem = (prebins.good, prebins.bad, seen_bad, leeway, rules)
+        # Refining tries five places for each cut.
+        size = min(max(len(self._first), 5 * limits.max_bins), prebins.count + 1)
+        states = (size, size, 2, min(limits.max_bins, size))
+        self._nearby, self._chosen = np.empty((2, size), np.int64)
+        self._workspace = (np.empty(states), np.empty(states, np.int32), np.empty((size, size, 7)), self._chosen)
 
-    def _first_candidates(self) -> set[int]:
+    def _first_candidates(self) -> list[int]:
         prebins, limits = self._prebins, self._limits
         rows = prebins.good + prebins.bad
         total, parts = float(rows[-1]), max(_QUANTILES, 2 * limits.max_bins)
         marks = [total * part / parts * (1 - 1e-9) for part in range(1, parts)]
         *quantiles, low, high = rows.searchsorted([*marks, self._min_rows, total - self._min_rows]).tolist()
-        return {*quantiles, low, high - 1, *tree_positions(prebins, limits, max(_TREE_LEAVES, 2 * limits.max_bins))}
+        found = {*quantiles, low, high - 1, *tree_positions(prebins, limits, max(_TREE_LEAVES, 2 * limits.max_bins))}
+        return sorted(position for position in found if 0 < position < prebins.count)
 
-    def _solve(self, candidates: set[int], shape: str) -> Solution:
-        count = self._prebins.count
-        at = np.array([0, *sorted(position for position in candidates if 0 < position < count), count])
-        states = (len(at), len(at), 2, min(self._limits.max_bins, len(at)))
-        chosen = np.empty(len(at), np.int64)
-        workspace: tuple[Floats, Ints, Floats] = (
-            np.empty(states),
-            np.empty(states, np.int32),
-            np.empty((len(at), len(at), 7)),
-        )
-        direction, may_turn = _SHAPES[shape]
-        iv, cuts = best_partition(
-            at,
-            self._prebins.good,
-            self._prebins.bad,
-            self._seen_bad,
-            self._leeway,
-            self._rules,
-            direction,
-            may_turn,
-            *workspace,
-            chosen,
-        )
-        return Solution(iv, chosen[:cuts][::-1].tolist(), shape)
+    def _solution(self, iv: float, cuts: int, shape: str) -> Solution:
+        return Solution(iv, self._chosen[:cuts][::-1].tolist(), shape)
+
+    def _solve(self, shape: str) -> Solution:
+        return self._solution(*best_partition(self._first, *self._problem, *_SHAPES[shape], *self._workspace), shape)
 
     def _refine(self, solution: Solution) -> Solution:
-        """Solve again among the neighbours of the chosen cuts, ever closer, down to single pre-bins."""
-        reach = 0 if self._exact else self._prebins.count // 40 + 1
-        while reach and solution.positions:
-            nearby = {position + reach * shift for position in solution.positions for shift in (-2, -1, 0, 1, 2)}
-            solution = self._solve(nearby, solution.shape)
-            reach = (reach + 2) // 4 if reach > 1 else 0
-        return solution
+        cuts, shape = len(solution.positions), solution.shape
+        if self._exact or not cuts:
+            return solution
+        self._chosen[:cuts] = solution.positions[::-1]
+        found = refined_partition(self._nearby, *self._problem, *_SHAPES[shape], *self._workspace, cuts)
+        return self._solution(*found, shape)
 
     def _best_of(self, *shapes: str, to_beat: float = 0) -> Solution:
-        first = sorted((self._solve(self._first, shape) for shape in shapes), key=lambda found: -round(found.iv, 11))
+        first = sorted(map(self._solve, shapes), key=lambda found: -round(found.iv, 11))
         bar = _CONTENDER_SHARE * max(first[0].iv, to_beat)
         refined = [self._refine(found) if found.iv >= bar else found for found in first]
         return max(refined, key=lambda found: round(found.iv, 11))

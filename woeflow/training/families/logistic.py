@@ -168,8 +168,10 @@ def _regression(every_term: list[Term], loans: TrainingSet, options: Options, of
         estimates = np.delete(estimates, at_zero)
         if estimates[:-1].min(initial=0) < 0:  # scikit-learn has no bounds.
             worst = {int(estimates[:-1].argmin()): WRONG_SIGN}
-        else:
+        elif options.max_features or options.stepwise:
             worst = _to_drop(terms, estimates, _covariance(woe, estimates, outcome, offset), options, kept)
+        else:
+            break
         if not worst:
             break
         leave_out(worst)
