@@ -8,7 +8,6 @@ import atexit
 import gc
 import gzip
 import shutil
-import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -34,18 +33,6 @@ def unpack_sample() -> None:
     scratch.replace(sample)
 
 
-def _check_sample(repository: Path) -> None:
-    """woeflow's own repository has the sample in git, so `dvc exp run` would commit loans saved over it."""
-    compare = ["git", "diff", "--quiet", "HEAD", "--", "data/sample.csv"]
-    is_a_clone = (repository / ".git").exists() and shutil.which("git")
-    if is_a_clone and subprocess.run(compare, cwd=repository, capture_output=True).returncode == 1:
-        sys.exit(
-            "error: data/sample.csv is in git, but no longer holds the sample. Keep your loans out of git: move them "
-            "to data/loans.csv and set data.path, or give them to `woeflow init --data`. After moving them, run "
-            "`git restore --staged --worktree data/sample.csv`."
-        )
-
-
 def _is_installed(wheel: Path, site: Path) -> bool:
     with ZipFile(wheel) as pinned:
         names = [name for name in pinned.namelist() if name.startswith("woeflow/") and "/_template/" not in name]
@@ -57,7 +44,6 @@ def _check_pin(project: Path) -> None:
     site = Path(found.origin).resolve().parent.parent if found and found.origin else None
     wheels = list(project.glob("vendor/woeflow-*.whl"))
     if site == project and not wheels:  # woeflow's own repository, where DVC follows the library's folder.
-        _check_sample(project)
         return
     if len(wheels) != 1 or not is_zipfile(wheels[0]):
         sys.exit(

@@ -13,6 +13,7 @@ from woeflow.pipeline.template import ROOT, Files
 STAGE = "sample"
 TABLE = "data/sample.csv"
 PACKED = "data/sample.original.gz"
+SHA256 = "f6c131c25f5ea6716c1439d986550832a5ba1ed218fbbfc3013bb92bb78dcee2"
 _ABOUT = "data/README.md"
 
 # Not in DVC's cache, from which `dvc exp run` would put the sample back over the user's loans.
