@@ -126,3 +126,9 @@ def test_a_frame_and_a_file_type_a_cell_alike(cells, dtype, numbers, labels):
         found = np.where(False if unreadable is None else unreadable, "?", np.where(np.isnan(values), None, values))
         assert found.tolist() == numbers
         assert labels is None or type_cells(route, Feature("x", "category")).values.to_arrow().to_pylist() == labels
+
+
+def test_a_large_32_bit_float_is_the_decimal_that_it_stands_for():
+    """The nearest to 1.1e10 is 11,000,000,512, which is past a cut at 1.1e10."""
+    decimals = [1.1e10, -1.1e10, 16777215.0, 0.2, 0.0, np.inf]
+    assert read_numbers(np.float32(decimals)).values.tolist() == decimals

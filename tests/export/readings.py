@@ -84,6 +84,8 @@ WRITTEN = {
     "9,180": (9180, 9180, 9.18),
     "999.125": (999.125, 999.125, 999125),
     "45,00": (None, None, 45),
+    "45.00": (45, 45, None),
+    "-450.50": (-450.5, -450.5, None),
     "1,234.5": (1234.5,) * 3,
     "1.234,5": (1234.5,) * 3,
     "1.234.567": (1234567,) * 3,
@@ -126,6 +128,20 @@ def check_stored_numbers(typed):
     table = pd.DataFrame({"whole": [9.125, 45.0], "comma": [9.18, 45.5], "rate": [1.125, 0.5]})
     features = [each for each in NUMBERS if each.name in table]
     assert typed(features, table, {"comma": "DECIMAL(18,3)"}) == table.to_dict("list")
+
+
+def check_slips_after_decimal_commas(typed, sees_types=True):
+    """Among amounts such as 45.000, 45.00 is a slip. The same digits in a column of numbers are not."""
+    features = NUMBERS[2:4]
+    table = pd.DataFrame(dict.fromkeys(["comma", "whole_comma"], ("45.00", "45.50", "45.0000", "45.5", "1234.50")))
+    assert typed(features, table) == {
+        "comma": [None, None, None, None if sees_types else 45.5, 1234.5],
+        "whole_comma": [None, None, None, None, 1234.5],
+    }
+    stored = pd.DataFrame({"comma": [45.5, 450.25, 45.0], "whole_comma": [45.0, 500.0, 0.0]})
+    assert typed(features, stored) == stored.to_dict("list")
+    if sees_types:
+        assert typed(features, stored, dict.fromkeys(stored, "DECIMAL(18,2)")) == stored.to_dict("list")
 
 
 LAYOUTS = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%b-%Y", "%B %d, %Y", "%d%b%Y", "%Y年%m月", "%Y%m%d", "%d%m%y", "%Y"]
@@ -213,4 +229,11 @@ def check_that_work_does_not_multiply(typed):
     assert typed(doublings(20), pd.DataFrame({"x": [3.0]}))["f19"] == [3 * 2**20]
 
 
-SQL_CHECKS = [check_numbers, check_stored_numbers, check_dates, check_formulas, check_that_work_does_not_multiply]
+SQL_CHECKS = [
+    check_numbers,
+    check_stored_numbers,
+    check_slips_after_decimal_commas,
+    check_dates,
+    check_formulas,
+    check_that_work_does_not_multiply,
+]

@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pytest
 import sqlglot
 
 from tests.awkward import RESULTS
+from tests.dataset.test_formulas import COLUMNS, derived
 from tests.export.engines import executing, in_duckdb, querying
 from tests.export.readings import (
     NUMBERS,
@@ -15,6 +17,7 @@ from tests.export.readings import (
     check_dates,
     check_formulas,
     check_numbers,
+    check_slips_after_decimal_commas,
     doublings,
     typed_in_pmml,
     typed_in_sql,
@@ -34,6 +37,27 @@ def test_values_in_sql(sql_engine, check):
 @pytest.mark.parametrize("check", [lambda typed: check_numbers(typed, sees_types=False), check_dates, check_formulas])
 def test_values_in_pmml(pmml_engine, check):
     check(typed_in_pmml(pmml_engine))
+
+
+def test_slips_after_decimal_commas_in_pmml(pmml_engine):
+    check_slips_after_decimal_commas(typed_in_pmml(pmml_engine), sees_types=False)
+
+
+@pytest.mark.parametrize(("dialect", "sees_types"), [("hive", True), ("oracle", False)])
+def test_slips_after_decimal_commas_on_hive_and_oracle(dialect, sees_types):
+    run = querying(executing(duckdb.connect()))
+    typed = typed_in_sql(dialect, lambda query, *table: run(in_duckdb(query, dialect), *table))
+    check_slips_after_decimal_commas(typed, sees_types)
+
+
+def test_pmml_takes_a_32_bit_float_for_its_decimal_in_formulas_too(pmml_engine):
+    decimals = [0.3, -0.3, 0.1, 0.0, 1e-5, 1000.0, 1234.56, 99999.9, 1.1e10]
+    doubles = [np.nextafter(0.3, 1), 1 / 3, 0.30000001, 123456789.0, 1e300]
+    ten_decimals = 0.3000000119
+    table = pd.DataFrame({"x": [*np.float32(decimals).tolist(), ten_decimals, *doubles]})
+    found = typed_in_pmml(pmml_engine)([COLUMNS[0], derived("over", "x > 0.3")], table)
+    assert found["x"] == [*decimals, 0.3, *doubles]
+    assert found["over"][:3] == [0, 0, 0]
 
 
 def test_oracle_flags_a_point_that_could_be_a_separator_and_reads_the_rest():

@@ -26,7 +26,7 @@ from tests.awkward import (
 )
 from tests.export.engines import querying
 from tests.export.pooled import check_pooled_sql
-from tests.export.readings import NUMBERS, SQL_CHECKS, typed_in_sql
+from tests.export.readings import NUMBERS, SQL_CHECKS, check_slips_after_decimal_commas, typed_in_sql
 from tests.export.steered import check_steered
 from tests.support import CARDS, free_port, wait_for
 from woeflow import Scorecard, example_loans, load_model
@@ -214,6 +214,10 @@ def test_sql_on_a_local_spark(models, spark, in_spark, dialect, inline):
 @pytest.mark.parametrize("check", SQL_CHECKS)
 def test_values_on_a_local_spark(in_spark, check):
     check(typed_in_sql("spark", in_spark))
+
+
+def test_hive_tells_text_from_numbers_on_a_local_spark(in_spark):
+    check_slips_after_decimal_commas(typed_in_sql("hive", in_spark))
 
 
 def test_decisions_on_a_local_spark(in_spark, steered, pooled):

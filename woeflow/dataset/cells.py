@@ -86,6 +86,9 @@ def _widened(narrow: NDArray[np.float32]) -> Floats:
         places = 6 - np.floor(np.log10(np.abs(wide)))
         scale = 10.0 ** np.clip(places, 0, 22)
         decimal = np.round(wide * scale) / scale
+        if (large := places < 0).any():
+            unit = 10.0 ** -places[large]
+            decimal[large] = np.round(wide[large] / unit) * unit
         return np.where(decimal.astype(np.float32) == narrow, decimal, wide)
 
 

@@ -5,10 +5,11 @@ from math import isfinite
 from typing import Literal
 
 from woeflow.dataset.schema import Feature
-from woeflow.export.steps import NO_NUMBER, NO_TEXT, Expr, Pattern, all_of, apply, case, fits, replaced, step
+from woeflow.export.narrow_floats import widened
+from woeflow.export.steps import NO_NUMBER, NO_TEXT, Expr, Pattern, all_of, any_of, apply, case, fits, replaced, step
 
-Types = Literal["known", "hidden", "text"]
-"""Whether an engine can tell a column of numbers from one of text, cannot, or has nothing but text.
+Types = Literal["known", "hashed", "hidden", "text"]
+"""Whether an engine can tell a column of numbers from one of text: surely, mostly, not at all, or it has only text.
 
 It matters for `9.180`, which is 9180 in some features' text, and always 9.18 in a column of numbers.
 """
@@ -20,6 +21,8 @@ _LEAD = "[+-]?[1-9][0-9]{0,2}"
 _LEAD_GLOBS = [f"{sign}[1-9]{_DIGIT * more}" for sign in ("", "[+-]") for more in range(3)]
 _INNER_PERCENT = Pattern(".*%.+", ["*%?*"])
 _PERCENT = Pattern(".*%", ["*%"])
+_PADDED = Pattern(f"{_LEAD}[.]([0-9]|[0-9]{{3,}})0", ())
+_SHORT_FRACTION = Pattern(f"{_LEAD}[.]([0-9]|[0-9]{{3}})?[1-9]", ())
 
 
 def _three_places(marks: str) -> Pattern:
@@ -72,6 +75,15 @@ def _within_limits(number: Expr, feature: Feature) -> Expr:
     return all_of(*bounds) if bounds else apply("not_null", number)
 
 
+def _may_be_written(text: Expr, feature: Feature, types: Types) -> Expr:
+    """Whether the likes of 45.00 and 45.5, among amounts such as 45.000, are text rather than a stored number."""
+    if types == "hashed":  # Its decimals are printed padded.
+        holds_text = step("holds text", apply("holds_text", value=feature.name), feature.name)
+        return all_of(fits(text, _like_thousands(".")), holds_text)
+    # No number is printed as 45.00, and none like 45.5 is to be expected where training's were all whole.
+    return any_of(fits(text, each) for each in [_PADDED, *[_SHORT_FRACTION] * feature.whole])
+
+
 def number_of(text: Expr, feature: Feature, types: Types) -> Expr:
     """Blank where the text is no number."""
     name, counts_thousands = feature.name, feature.whole and feature.reaches_thousands
@@ -83,7 +95,8 @@ def number_of(text: Expr, feature: Feature, types: Types) -> Expr:
     if point_may_group and types == "known":
         as_it_stands = [(step("holds numbers", apply("holds_numbers", value=name), name), NO_TEXT)]
     elif point_may_group and feature.reaches_thousands:
-        as_it_stands = [(may_be_grouped, text), (is_plain, NO_TEXT)]
+        slips = [(step("written", _may_be_written(text, feature, types), name), text)] if feature.decimal == "," else []
+        as_it_stands = [(may_be_grouped, text), *slips, (is_plain, NO_TEXT)]
     else:
         as_it_stands = [(is_plain, NO_TEXT)]
     bare = step("bare", case([*as_it_stands, (fits(text, _INNER_PERCENT), text)], stripped), name)
@@ -98,6 +111,6 @@ def number_of(text: Expr, feature: Feature, types: Types) -> Expr:
         units_fit = all_of((thousands % 1000).eq(0), _within_limits(apply("/", thousands, 1000.0), feature))
         readings.append((_within_limits(thousands, feature), case([(units_fit, NO_NUMBER)], thousands)))
     number = step("number", case(readings, apply("to_number", figures)), name)
-    if point_may_group and types == "hidden":
+    if point_may_group and types in ("hashed", "hidden"):
         return step("number", case([(all_of(may_be_grouped, apply("abs", number) >= 1000), NO_NUMBER)], number), name)
-    return number
+    return widened(number, text, name) if types == "text" else number

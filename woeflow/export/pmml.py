@@ -2,10 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
-
-import numpy as np
 
 from woeflow import __version__
 from woeflow.dataset.columns import number_text
@@ -17,23 +14,6 @@ from woeflow.models.additive import Term
 from woeflow.models.model import Model
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
-
-
-def _in_32_bits(number: float) -> list[float]:
-    """What engines make of a 32-bit float that stands for this number: all its digits, or ten decimals."""
-    with np.errstate(over="ignore"):
-        narrow = np.float32(number)
-    stands_for_it = float(f"{narrow:.7g}") == number
-    return [
-        each for each in dict.fromkeys([float(narrow), round(float(narrow), 10)]) if stands_for_it and each != number
-    ]
-
-
-def _also_in_32_bits(rules: list[Rule]) -> Iterator[Rule]:
-    for rule in rules:
-        yield rule
-        if rule.test != "below" and (alike := tuple(each for own in rule.numbers for each in _in_32_bits(own))):
-            yield Rule("equals", rule.state, alike)
 
 
 def _simple_predicates(test: Expr, spelt: PmmlSpelling) -> Iterator[Element]:
@@ -75,9 +55,6 @@ def _characteristic(model: Model, term: Term, judged: Judged, spelt: PmmlSpellin
 def to_pmml(model: Model) -> str:
     results, names = Results(model, "text"), Names(each.name for each in model.inputs)
     card = results.card
-    for name, judged in results.judged.items():
-        if not judged.cell.feature.formula:
-            results.judged[name] = replace(judged, rules=list(_also_in_32_bits(judged.rules)))
     root = Element("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
     header = SubElement(root, "Header", description=f"Points card {model.name}")
     SubElement(header, "Application", name="woeflow", version=__version__)

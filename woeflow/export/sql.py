@@ -60,7 +60,7 @@ def _kept_apart(query: exp.Select, stage: int, dialect: str) -> exp.Select:
 
 
 def types_in(dialect: str) -> Types:
-    return "hidden" if dialect in ("hive", "oracle") else "known"
+    return "hashed" if dialect == "hive" else "hidden" if dialect == "oracle" else "known"
 
 
 def query_for(

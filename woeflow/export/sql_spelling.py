@@ -167,6 +167,8 @@ class SqlSpelling:
                 return self._is_number(*args)
             case "holds_numbers":
                 return self._holds_numbers(self.column(test.value))
+            case "holds_text":
+                return self._holds_text(self.column(test.value))
             case "fits":
                 return self._fits(args[0], test.value)
         if test.args[0].is_text and self.dialect == "mysql":  # Its usual collations take é for e.
@@ -193,6 +195,11 @@ class SqlSpelling:
         if self.dialect == "sqlite":  # The comparison makes a number of the text only if it is one.
             return exp.EQ(this=text.copy(), expression=self._as_double(text))
         return self._fits(text, Pattern(_PLAIN_NUMBER, ()))
+
+    def _holds_text(self, column: Sql) -> Sql:
+        """Hive has no TYPEOF before version 4, but a number does not hash as its text does."""
+        as_text = (exp.cast(column, each) for each in ("TEXT", "VARCHAR(255)"))
+        return exp.In(this=call("HASH", column), expressions=[call("HASH", each) for each in as_text])
 
     def _holds_numbers(self, column: Sql) -> Sql:
         if self.dialect == "mysql":  # The rank of a collation, which is lower for any text.

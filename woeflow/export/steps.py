@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
-_CONDITIONS = (*COMPARISONS, "and", "or", "is_null", "not_null", "in", "among", "fits", "is_number", "holds_numbers")
+_OF_TYPES = ("holds_numbers", "holds_text")
+_CONDITIONS = (*COMPARISONS, *_OF_TYPES, "and", "or", "is_null", "not_null", "in", "among", "fits", "is_number")
 _TEXTS = ("text", "text_of", "lower", "replace", "strip", "substring", "concat")
 
 
@@ -30,7 +31,9 @@ class Expr:
     whole, double, text, null       A constant. The `value` of a null says whether it stands for text
     step                            Its one argument, worked out once. `value` is its name, and its column
     text_of, holds_numbers          The trimmed text of the column `value`; whether its type has decimals
+    holds_text                      On Hive, true only where the column `value` is of text
     + - * / abs ln exp floor        Arithmetic, from left to right. `least` and `greatest` too
+    log10, pow                      More arithmetic, in PMML only
     predicted                       The score, where the engine adds it up
     blank_if                        A blank in place of `value`
     lower replace strip             Text. `value` is the old and the new; the characters to strip
