@@ -226,3 +226,23 @@ def test_the_monitor_says_how_it_read_the_outcome(loans, tmp_path):
     assert "other way round. In bad, this model takes 1 for bad" in monitored(loans.assign(bad=1 - loans["bad"]))[1]
     assert "no outcomes in a column bad" in monitored(loans.drop(columns="bad"))[1]
     assert "a model's own file" in monitored(loans, tmp_path / "mine/model")[0]
+
+
+def test_numbers_that_look_like_codes_get_their_own_bins_unless_special_values_is_given():
+    rng = np.random.default_rng(0)
+    late, is_code = rng.integers(0, 60, 4000), rng.random(4000) < 0.05
+    X, y = pd.DataFrame({"late": np.where(is_code, -9, late)}), rng.random(4000) < np.where(is_code, 0.5, late / 150)
+    with pytest.warns(UserWarning, match="Each has its own bin"):
+        card = Scorecard().fit(X, y).model_
+    code, never_late, far_below = card.score(pd.DataFrame({"late": [-9, 0, -5]})).to_dict("records")
+    assert code["score"] < never_late["score"] and far_below["flags"] == "late: out of range"
+    assert card.model.bins["late"].specials == (-9,)
+    with pytest.warns(UserWarning, match="list them in special_values"):
+        assert Scorecard(special_values=[]).fit(X, y).model_.model.bins["late"].specials == ()
+
+
+def test_a_copy_of_the_target_is_set_aside_on_a_small_table_too(loans):
+    few = loans[:300]
+    with pytest.warns(UserWarning, match="'written_off' is set aside"):
+        card = Scorecard().fit(few[NAMES].assign(written_off=few["bad"]), few["bad"])
+    assert list(card.set_aside_) == ["written_off"]

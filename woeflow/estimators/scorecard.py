@@ -99,7 +99,8 @@ class Scorecard(ClassifierMixin, BaseEstimator):
     bin_method, trend, min_bads, max_p_value, stepwise, p_value, C
         For `logistic`: how to bin (`bin_method` is `bin.method`), and how to regress.
     special_values
-        Codes that get a bin each: a list for all columns, or a mapping from column to list.
+        Codes that get a bin each: a list for all columns, or a mapping from column to list. By default, the
+        numbers that look like codes, as `init` finds them.
     overrides, min_count, rare_share, unseen, pure_bins
         Bins for single features, and what to do with small and unseen ones.
     categorical, numeric, decimal
@@ -163,7 +164,7 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         stepwise: bool | None = None,
         p_value: float | None = None,
         C: float | None = None,
-        special_values: Sequence[Value] | Mapping[str, Sequence[Value]] = (),
+        special_values: Sequence[Value] | Mapping[str, Sequence[Value]] | None = None,
         overrides: Sequence[Mapping[str, Any]] = (),
         min_count: float = 10,
         rare_share: float = 0.01,
@@ -259,11 +260,13 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         ['arrears']
         """
         frame = frame_to_fit(self, X)
-        own = _Arguments.parse({name: getattr(self, name) for name in _Arguments.model_fields})
+        given = {name: getattr(self, name) for name in _Arguments.model_fields}
+        own = _Arguments.parse(given | {"special_values": ()} if self.special_values is None else given)
         bin_settings, settings = self._settings(own)
         classes = classes_of(y, X, frame, self.bad_label)
         values, outcome = weighted_rows(X, frame, classes.is_bad, sample_weight, None)
-        table = typed_table(values, own.categorical, own.numeric, own.decimal, own.codes_by_column(values), outcome.bad)
+        codes = None if self.special_values is None else own.codes_by_column(values)
+        table = typed_table(values, own.categorical, own.numeric, own.decimal, codes, outcome.bad)
         features = tuple(table.features)
         sample: Sample = MemorySample(table.columns.__getitem__, outcome, own.seed, table.borrowers)
         binning = bin_sample(sample, features, bin_settings, own.pure_bins)

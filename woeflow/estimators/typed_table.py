@@ -1,7 +1,7 @@
 """Typing a DataFrame's columns as `prepare` types a file's."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -47,9 +47,10 @@ def typed_table(
     categorical: Sequence[str],
     numeric: Sequence[str],
     decimal: DecimalMark | None,
-    special_values: Mapping[str, Specials],
+    special_values: Mapping[str, Specials] | None,
     bad: Mask,
 ) -> TypedTable:
+    """Without `special_values`, they are the numbers that look like codes, as `init` would list them."""
     cells, size = {name: cells_of(each) for name, each in values.items()}, len(next(iter(values.values())))
     kinds: dict[str, Kind] = {name: "category" for name in values if _are_codes(values[name], cells[name])}
     as_codes = {find_column(name, values, "categorical") for name in categorical}
@@ -57,7 +58,7 @@ def typed_table(
     if both := as_codes & as_numbers:
         raise SettingError(f"'{min(both)}' is in both numeric and categorical. Keep it in one.")
     kinds.update({name: "category" if name in as_codes else "number" for name in as_codes | as_numbers})
-    table = TableFacts(rows=size, decimal=decimal, kinds=kinds, special_values=dict(special_values))
+    table = TableFacts(rows=size, decimal=decimal, kinds=kinds, special_values=dict(special_values or {}))
     rows = rows_to_infer_from(np.ones(size, bool), len(values))
 
     def read(names: Sequence[str], rows: Ints | None) -> dict[str, Cells]:
@@ -65,6 +66,9 @@ def typed_table(
 
     sampled = read(list(cells), rows)
     types, _ = infer_types(sampled, table, as_codes | as_numbers)
+    codes = {name: each.codes for name, each in types.items() if each.codes}
+    if codes and special_values is None:  # Again, since codes are no part of a column's usual range.
+        types, _ = infer_types(sampled, replace(table, special_values=dict(codes)), as_codes | as_numbers)
     relatives = find_relatives(types, sampled, rows, bad, read, None)
     types |= {name: ColumnType(set_aside=why) for name, why in relatives.set_aside.items()}
     features = [each.feature for each in types.values() if each.feature]
@@ -76,11 +80,11 @@ def typed_table(
         )
     remarks = [f"Set aside: {reasons}. To use one, list it in numeric or categorical."] if set_aside else []
     remarks += [str(each.remark) for each in types.values() if each.remark]
+    fate = "Each has its own bin." if special_values is None else "If they are, list them in special_values."
     remarks += [
-        f"'{name}' holds {listing(map(number_text, each.codes))}, which look like codes. If they are, list "
-        "them in special_values."
-        for name, each in types.items()
-        if each.codes
+        f"'{name}' holds {listing(map(number_text, own))}, which look like codes. {fate}"
+        for name, own in codes.items()
+        if name not in set_aside
     ]
     columns = {}
     for feature, typed in zip(
