@@ -13,6 +13,8 @@ from woeflow._utils.errors import WoeflowError
 from woeflow.dataset.calendar import days_between, months_between
 from woeflow.dataset.date_cells import date_layout, type_dates
 from woeflow.dataset.date_spellings import USUAL_LAYOUTS
+from woeflow.dataset.inference import input_type
+from woeflow.dataset.schema import TableFacts
 
 DAYS = [date(1950, 1, 1), date(1999, 12, 31), date(2000, 2, 29), date(2015, 5, 7), date(2049, 9, 13)]
 
@@ -74,3 +76,14 @@ def test_day_or_month_first_is_never_guessed():
     with pytest.raises(WoeflowError, match=r"Set data\.date_format"):
         date_layout("opened", cells, None)
     assert date_layout("opened", cells, "%m/%d/%Y %H:%M") == "%m/%d/%Y"
+
+
+def test_a_formula_gets_no_birth_of_1945_as_2045():
+    def read(years, layout):
+        cells = pa.array([date(year, 3, 25).strftime(layout) for year in years])
+        return input_type("born", cells, TableFacts(rows=len(cells))).date_layout
+
+    with pytest.raises(WoeflowError, match="century is unclear"):
+        read(range(1940, 2004), "%d/%m/%y")
+    assert read(range(1940, 2004), "%d/%m/%Y") == "%d/%m/%Y"
+    assert read(range(1950, 2004), "%d/%m/%y") == read(range(2020, 2050), "%d/%m/%y") == "%d/%m/%y"

@@ -14,6 +14,7 @@ from woeflow.dataset.cells import BLANK_WORDS, AnyCells, TypedColumn, read_label
 from woeflow.dataset.columns import Labels
 from woeflow.dataset.date_spellings import (
     DAY_FIRST,
+    FIRST_SHORT_YEAR,
     ISO,
     MONTH_FIRST,
     SERIALS,
@@ -28,6 +29,7 @@ from woeflow.dataset.date_spellings import (
 
 BLANK_DATES = (*BLANK_WORDS, "nat")
 _SAMPLE = 200
+_MOST_YEARS_WITH_A_GAP = 95
 _GUESSED_LAYOUTS = [*USUAL_LAYOUTS, "%Y", "excel", "unix", "unix_ms"]
 """SAS's counts look like Excel's, so only data.date_format can name them."""
 
@@ -101,6 +103,20 @@ def date_layout(name: str, cells: AnyCells, date_format: str | None) -> str:
     if layout in (*DAY_FIRST, *MONTH_FIRST) and "." not in layout and not rivals:  # With dots, the day comes first.
         return _day_or_month_first(name, [tidied(text) for text in texts], layout)
     return layout
+
+
+def check_century(name: str, cells: AnyCells, layout: str) -> None:
+    """Years that run on through 49 and 50, as those of birth do, would be torn a century apart."""
+    if "%y" not in layout:
+        return
+    days = np.asarray(type_dates(cells, layout).values)
+    years = np.unique(days[~np.isnan(days)] // 10_000) - FIRST_SHORT_YEAR
+    at_each_end = np.isin(years, range(5)).sum(), np.isin(years, range(95, 100)).sum()
+    if min(at_each_end) >= 2 and len(years) <= _MOST_YEARS_WITH_A_GAP:
+        raise WoeflowError(
+            f"Column '{name}' has years of two digits on both sides of 50, so their century is unclear. Write them "
+            "with four digits."
+        )
 
 
 def type_dates(cells: AnyCells, layout: str) -> TypedColumn:
