@@ -13,6 +13,7 @@ from woeflow.models.predictor import Effects
 from woeflow.models.scaling import probability
 from woeflow.scoring.decisions import DECISIONS, decide, standing
 from woeflow.scoring.flags import Flag, flags_of
+from woeflow.scoring.ranking import costliest
 
 
 @dataclass(frozen=True)
@@ -44,22 +45,13 @@ def _any_unreadable(typed: Typed, names: list[str]) -> Mask:
 
 def _reasons(model: Model, typed: Typed, effects: Effects) -> list[Labels]:
     """The features that cost the most against the average applicant. Of two that tie, the first in the model."""
-    shortfalls = np.stack(list(effects.values()), axis=1)
-    rows, texts, by_bin = np.arange(len(shortfalls)), ["", *map(model.reason_for, effects)], {}
+    texts, places = ["", *map(model.reason_for, effects)], costliest(list(effects.values()), MOST_REASONS)
     for at, name in enumerate(effects, 1):
         if any(each.feature == name for each in model.bin_wording):
             worded = model.reason_of(name, typed[name].values, _any_unreadable(typed, model.inputs_of(name)))
-            by_bin[at] = worded.codes + len(texts)
+            places = np.where(places == at, worded.codes + len(texts), places)
             texts += worded.names
-    reasons = []
-    for _ in range(MOST_REASONS):
-        worst = shortfalls.argmax(axis=1)
-        codes = (worst + 1) * (shortfalls[rows, worst] > 0)
-        for at, own in by_bin.items():
-            codes = np.where(codes == at, own, codes)
-        reasons.append(Labels(codes, texts))
-        shortfalls[rows, worst] = 0
-    return reasons
+    return [Labels(codes, texts) for codes in places]
 
 
 def _after_rules(reasons: list[Labels], policy: Policy, rule: Ints, decisions: Ints) -> list[Labels]:
