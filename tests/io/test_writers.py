@@ -75,3 +75,9 @@ def test_a_full_disk_is_one_line_that_names_the_output(tmp_path, name, rows):
     error = subprocess.run([sys.executable, "-B", "-c", writing], capture_output=True, text=True, check=False).stderr
     assert error.startswith(f"error: {tmp_path / name}: ") and error.count("\n") == 1
     assert not os.listdir(tmp_path)
+
+
+def test_a_csv_has_one_header_and_its_rows_in_order(tmp_path):
+    path, tables = tmp_path / "out.csv", (pa.table({"id": [at], "note": ["=1"]}) for at in range(20))
+    writer_for(path)(next(tables), tables, path)
+    assert path.read_text().splitlines() == ['"id","note"', *(f'{at},"\'=1"' for at in range(20))]

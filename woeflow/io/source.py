@@ -18,7 +18,6 @@ from woeflow.io.parquet import ParquetFiles
 from woeflow.io.settings import ReadSettings, Trained
 from woeflow.io.statistical_file import FORMATS, StatisticalFile
 from woeflow.io.text_file import TextFile
-from woeflow.io.workbook import Workbook
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _NOT_READ = {
@@ -62,6 +61,8 @@ def open_table(
     if path.is_dir() or suffix in (".parquet", ".pq"):
         return ParquetFiles(path, trained)
     if suffix in _WORKBOOKS:
+        from woeflow.io.workbook import Workbook  # Only now, so that other files are opened sooner.
+
         return Workbook(path, settings, expected, trained)
     if suffix in FORMATS:
         return StatisticalFile(path, settings, trained)

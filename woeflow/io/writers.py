@@ -14,8 +14,10 @@ import pyarrow.parquet as pq
 
 from woeflow._utils.errors import WoeflowError
 from woeflow._utils.files import FORMULA_START, PLAIN_NUMBER, inert
+from woeflow._utils.parallel import in_threads
 from woeflow.io.arrow_file import arrow_file
 
+_CSV_BATCH_ROWS = 8192
 _EXCEL_ROWS = 1_048_576
 _EXCEL_DIGITS = 15
 
@@ -36,10 +38,18 @@ def _inert_table(table: pa.Table) -> pa.Table:
     return pa.table(list(map(inert_cells, table.columns)), list(map(inert, table.column_names)))
 
 
+def _csv_text(table: pa.Table, *, header: bool = False) -> pa.Buffer:
+    text = pa.BufferOutputStream()
+    pa_csv.write_csv(_inert_table(table), text, pa_csv.WriteOptions(include_header=header, batch_size=_CSV_BATCH_ROWS))
+    return text.getvalue()
+
+
 def _write_csv(first: pa.Table, rest: Iterator[pa.Table], path: Path) -> None:
-    with arrow_file(path, "w") as file, pa_csv.CSVWriter(file, _inert_table(first.slice(0, 1)).schema) as writer:
-        for table in chain([first], rest):
-            writer.write_table(_inert_table(table))
+    with arrow_file(path, "w") as file:
+        file.write(_csv_text(first, header=True))
+        # Other threads spell the rows out, since this one also reads the input, which it cannot share.
+        for text in in_threads(_csv_text, rest):
+            file.write(text)
 
 
 def _write_parquet(first: pa.Table, rest: Iterator[pa.Table], path: Path) -> None:
