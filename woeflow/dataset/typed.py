@@ -8,7 +8,7 @@ from woeflow.dataset.categories import Vocabulary
 from woeflow.dataset.cells import AnyCells, TypedColumn, type_cells
 from woeflow.dataset.columns import Column, Labels, Mask, key_of, special_number
 from woeflow.dataset.date_cells import type_dates
-from woeflow.dataset.formulas.evaluate import evaluate
+from woeflow.dataset.formulas.evaluate import evaluate, operand
 from woeflow.dataset.formulas.tree import Formula
 from woeflow.dataset.schema import Feature
 
@@ -37,8 +37,12 @@ def without_codes(column: Column, feature: Feature) -> Column:
     return column
 
 
+def _operands(names: Iterable[str], typed: Typed, features: Mapping[str, Feature]) -> dict[str, Column]:
+    return {name: operand(without_codes(typed[name].values, features[name])) for name in names}
+
+
 def value_of(formula: Formula, typed: Typed, features: Mapping[str, Feature]) -> Column:
-    return evaluate(formula, {name: without_codes(typed[name].values, features[name]) for name in formula.columns})
+    return evaluate(formula, _operands(formula.columns, typed, features))
 
 
 def holds(condition: Formula, typed: Typed, features: Mapping[str, Feature]) -> Mask:
@@ -70,9 +74,11 @@ def inputs_among(features: Iterable[Feature]) -> list[str]:
 def type_table(cells: Mapping[str, AnyCells], features: Sequence[Feature]) -> dict[str, TypedColumn]:
     """`features` are in order of use."""
     by_name, typed = {feature.name: feature for feature in features}, dict[str, TypedColumn]()
+    operands: dict[str, Column] = {}  # Made once, however many formulas use a column.
     for feature in features:
         if feature.formula:
-            typed[feature.name] = TypedColumn(value_of(feature.formula, typed, by_name))
+            operands |= _operands(set(feature.formula.columns) - operands.keys(), typed, by_name)
+            typed[feature.name] = TypedColumn(evaluate(feature.formula, operands))
         elif feature.date_layout:
             typed[feature.name] = type_dates(cells[feature.name], feature.date_layout)
         else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from woeflow.dataset.formulas.matching import vocabulary_of
+from woeflow.dataset.formulas.matching import vocabulary_of_texts
 from woeflow.dataset.formulas.tree import COMPARISONS, Node
 from woeflow.dataset.schema import Feature
 from woeflow.export.calendar import days_between, months_between
@@ -96,7 +96,7 @@ class Formulas:
         if node.op == "same":
             found, compared = _are_same(*map(Label, parts)), parts
         elif node.op == "among":
-            found, compared = Label(parts[0]).is_among(vocabulary_of(node.args[1:])), parts[:1]
+            found, compared = Label(parts[0]).is_among(vocabulary_of_texts(node.args[1:])), parts[:1]
         else:
             found, compared = parts[0].is_in(each.value for each in parts[1:]), parts[:1]
         return found if truth else all_of(_are_known(*compared), case([(found, 1)], 0).eq(0))

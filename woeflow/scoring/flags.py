@@ -56,8 +56,11 @@ def _faults_without_bins(feature: Feature, typed: TypedColumn) -> dict[Fault, Ma
     faults: dict[Fault, Mask] = {} if unreadable is None else {"unreadable value": unreadable}
     if isinstance(column, Labels):
         known = vocabulary_of(feature.words)
-        are_unseen = (not known.get(name, False) if feature.words else is_spoilt(name) for name in column.names)
-        faults["unseen category"] = column.spread(are_unseen, False, bool) & ~is_blank(column)
+        are_unseen = [
+            bool(name) and (not known.get(name, False) if feature.words else is_spoilt(name)) for name in column.names
+        ]
+        if any(are_unseen):
+            faults["unseen category"] = column.spread(are_unseen, False, bool)
     else:
         faults["out of range"] = _out_of_range(column, feature, special_numbers(feature))
     if feature.blank_share == 0:

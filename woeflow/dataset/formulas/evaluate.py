@@ -8,7 +8,7 @@ import numpy as np
 
 from woeflow.dataset.calendar import days_between, months_between
 from woeflow.dataset.columns import Column, Columns, Floats, Labels, Mask, is_blank
-from woeflow.dataset.formulas.matching import plainest, vocabulary_of
+from woeflow.dataset.formulas.matching import plainest, vocabulary_of_texts
 from woeflow.dataset.formulas.tree import Formula, Node
 
 SMALLEST, LARGEST = 1e-50, 1e50
@@ -23,13 +23,20 @@ def _in_reach(values: Floats) -> Floats:
     return np.where(sizes < SMALLEST, 0.0, values) if tiny and tiny > np.count_nonzero(sizes == 0) else values
 
 
+def operand(column: Column) -> Column:
+    """The column as `evaluate` takes it."""
+    return column if isinstance(column, Labels) else _in_reach(np.asarray(column, np.float64))
+
+
 def _finite(values: Floats) -> Floats:
     infinite = np.isinf(values)
     return np.where(infinite, np.nan, values) if infinite.any() else values
 
 
 def _condition(holds: Mask, unknown: Mask) -> Floats:
-    return np.where(unknown, np.nan, holds) if unknown.any() else holds.astype(np.float64)
+    values = holds.astype(np.float64)
+    values[np.flatnonzero(unknown)] = np.nan  # Quicker than np.where, which stalls on scattered blanks.
+    return values
 
 
 def _comparison(test: Callable[[Floats, Floats], Mask]) -> Callable[[Floats, Floats], Floats]:
@@ -38,11 +45,13 @@ def _comparison(test: Callable[[Floats, Floats], Mask]) -> Callable[[Floats, Flo
 
 def _all(*conditions: Floats) -> Floats:
     """One false makes it false, even beside a blank."""
-    return np.where(reduce(np.fmin, conditions) == 0, 0.0, reduce(np.minimum, conditions))
+    fails = reduce(np.logical_or, (each == 0 for each in conditions))
+    return _condition(~fails, reduce(np.logical_or, map(np.isnan, conditions)) & ~fails)
 
 
 def _any(*conditions: Floats) -> Floats:
-    return np.where(reduce(np.fmax, conditions) == 1, 1.0, reduce(np.maximum, conditions))
+    holds = reduce(np.logical_or, (each == 1 for each in conditions))
+    return _condition(holds, reduce(np.logical_or, map(np.isnan, conditions)) & ~holds)
 
 
 def _same(left: Labels, right: Labels) -> Floats:
@@ -97,8 +106,7 @@ def _first(conditions: Sequence[Mask], results: Sequence[Any]) -> Column:
 def _value(node: Node, columns: Columns) -> Any:
     """A constant has one row, which numpy spreads over the others."""
     if node.op == "column":
-        column = columns[str(node.value)]
-        return column if isinstance(column, Labels) else _in_reach(np.asarray(column, np.float64))
+        return columns[str(node.value)]
     if node.op == "number":
         return np.array([node.value], np.float64)
     if node.op == "text":
@@ -106,7 +114,7 @@ def _value(node: Node, columns: Columns) -> Any:
     if node.op == "null":
         return Labels(np.array([-1]), []) if node.value == "category" else np.array([np.nan])
     if node.op == "among":
-        column, wanted = _value(node.args[0], columns), vocabulary_of(node.args[1:])
+        column, wanted = _value(node.args[0], columns), vocabulary_of_texts(node.args[1:])
         return column.spread((wanted.get(name, False) if name else np.nan for name in column.names), np.nan, np.float64)
     args = [_value(each, columns) for each in node.args]
     if node.op == "case":
@@ -117,7 +125,7 @@ def _value(node: Node, columns: Columns) -> Any:
 
 
 def evaluate(formula: Formula, columns: Columns) -> Column:
-    """A formula without columns has as many rows as the first of `columns`, or else one."""
+    """Each of `columns` is an `operand`. A formula that uses none has as many rows as the first, or else one."""
     with np.errstate(all="ignore"):
         result = _value(formula.tree, columns)
     rows = len(columns[next(iter(formula.columns or columns))]) if columns else 1

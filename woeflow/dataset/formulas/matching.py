@@ -13,7 +13,7 @@ def plainest(name: str) -> str:
     return next(map(key_of, Vocabulary({key: key}).by_number), key)
 
 
-def vocabulary_of(texts: Iterable[Node]) -> Vocabulary[bool]:
+def vocabulary_of_texts(texts: Iterable[Node]) -> Vocabulary[bool]:
     """With its plainest spelling there too, a number is found however many of the texts spell it."""
     keys = [str(text.value).lower() for text in texts]
     return Vocabulary(dict.fromkeys([*keys, *map(plainest, keys)], True))

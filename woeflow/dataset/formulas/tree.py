@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 ColumnKind = Literal["number", "category", "date"]
@@ -56,7 +57,7 @@ class Formula:
         """Whether it is a CASE without ELSE, which is blank for some rows that lack nothing."""
         return self.tree.op == "case" and self.tree.args[-1].op == "null"
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         """By the table's own names, in order of first use."""
         return list(dict.fromkeys(str(node.value) for node in self.tree.walk() if node.op == "column"))
