@@ -11,8 +11,8 @@ from woeflow.io.inputs import barred_from_rules, scope_of
 from woeflow.models.model import Model
 from woeflow.models.scaling import probability
 from woeflow.pipeline.params import Params
-from woeflow.scoring.decisions import APPROVE, Standing, decided_by, standing_of
-from woeflow.training.policy import TrainingRows, chosen_cutoff, policy_of, rules_in, with_reasons, with_rules
+from woeflow.scoring.decisions import APPROVE, Standing, decided_by, riskiest_in, rules_in
+from woeflow.training.policy import TrainingRows, chosen_cutoff, policy_of, with_reasons, with_rules
 from woeflow.training.predictions import Predictions
 from woeflow.training.settings import ModelSettings, PolicySettings, TrainSettings
 from woeflow.validation.comparison import Entrant
@@ -46,12 +46,10 @@ def with_decisions(
         threshold = replace(threshold, pd=chosen_cutoff(own or train.cutoff, threshold, rows, predictions[name], key))
         rates, shift = {}, models.get(name, any_model).training.population_shift
         for part, sample in samples.items():
-            log_odds = predictions[name].by_sample[part]
-            if name in models and part != "train":
-                standing = standing_of(models[name], sample, log_odds)
-            else:  # Training's own rows are hardly ever in doubt.
-                standing = Standing(chance := probability(log_odds), chance, rules[part])
-            approved = decided_by(threshold, policy, standing) == APPROVE
+            chance = probability(predictions[name].by_sample[part])
+            # Training's own rows are hardly ever in doubt.
+            riskiest = riskiest_in(models[name], sample, chance) if name in models and part != "train" else chance
+            approved = decided_by(threshold, policy, Standing(chance, riskiest, rules[part])) == APPROVE
             rates[part] = round(float(np.average(approved, weights=sample.outcome.shifted(shift).weights)), 6)
         decided[name] = replace(entrant, cutoff=threshold.pd, approval_rates=rates)
     return decided, {name: replace(model, cutoff=decided[name].cutoff) for name, model in models.items()}

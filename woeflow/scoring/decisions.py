@@ -1,15 +1,15 @@
 """Approve, decline or refer: by the cutoff and its band, the lender's rules, and the doubt in flagged values."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from woeflow.dataset.columns import Floats, Ints, Mask
 from woeflow.dataset.sample import Sample
-from woeflow.dataset.typed import Typed, holds, inputs_among, type_table
+from woeflow.dataset.typed import Typed, holds, in_order_of_use, inputs_among, type_table
 from woeflow.models.model import Model
-from woeflow.models.policy import Policy, Threshold
+from woeflow.models.policy import Policy, Rule, Threshold
 from woeflow.models.riskiest import riskiest_log_odds
 from woeflow.models.scaling import probability
 from woeflow.scoring.flags import Flag, flags_of
@@ -36,6 +36,18 @@ def first_rules(model: Model, typed: Typed, rows: int) -> Ints:
     return first
 
 
+def typed_for_rules(model: Model, sample: Sample, rules: Sequence[Rule]) -> Typed:
+    needed = in_order_of_use((name for rule in rules for name in rule.when.columns), model.needed.__getitem__)
+    return type_table(sample.cells(inputs_among(needed)), needed)
+
+
+def rules_in(model: Model, sample: Sample) -> Ints:
+    """The first rule that holds for each row."""
+    if not model.policy.rules:
+        return np.full(len(sample.outcome), NO_RULE, np.int32)
+    return first_rules(model, typed_for_rules(model, sample, model.policy.rules), len(sample.outcome))
+
+
 def _doubtful(model: Model, flags: Mapping[Flag, Mask], rows: Ints) -> dict[str, Mask]:
     """Whatever follows from a flagged value is in doubt too."""
     doubtful: dict[str, Mask] = {}
@@ -48,8 +60,7 @@ def _doubtful(model: Model, flags: Mapping[Flag, Mask], rows: Ints) -> dict[str,
     return doubtful
 
 
-def standing(model: Model, typed: Typed, chance: Floats, flags: Mapping[Flag, Mask], below: float = np.inf) -> Standing:
-    """Only for a PD `below` a limit is the riskiest one worked out."""
+def _riskiest(model: Model, typed: Typed, chance: Floats, flags: Mapping[Flag, Mask], below: float = np.inf) -> Floats:
     riskiest = chance
     if flags and len(rows := np.flatnonzero(np.any(list(flags.values()), axis=0) & (chance < below))):
         doubtful, riskiest = _doubtful(model, flags, rows), chance.copy()
@@ -57,18 +68,29 @@ def standing(model: Model, typed: Typed, chance: Floats, flags: Mapping[Flag, Ma
         riskiest[rows] = probability(riskiest_log_odds(model.predictor, columns, doubtful))
         for name in {name for rule in model.policy.rules for name in rule.when.columns} & doubtful.keys():
             riskiest[rows[doubtful[name]]] = 1.0
-    return Standing(chance, riskiest, first_rules(model, typed, len(chance)))
+    return riskiest
 
 
-def standing_of(model: Model, sample: Sample, log_odds: Floats) -> Standing:
-    """Of a prepared sample, whose `log_odds` are known."""
+def standing(model: Model, typed: Typed, chance: Floats, flags: Mapping[Flag, Mask], below: float = np.inf) -> Standing:
+    """Only for a PD `below` a limit is the riskiest one worked out."""
+    return Standing(chance, _riskiest(model, typed, chance, flags, below), first_rules(model, typed, len(chance)))
+
+
+def riskiest_in(model: Model, sample: Sample, chance: Floats) -> Floats:
+    """`Standing.riskiest` of a prepared sample."""
     needed, parts, start = list(model.needed.values()), [], 0
     for cells in sample.cells_by_part(inputs_among(needed)):
         typed = type_table(cells, needed)
         end = start + len(typed[needed[0].name].values)
-        parts.append(standing(model, typed, probability(log_odds[start:end]), flags_of(model, typed)))
+        parts.append(_riskiest(model, typed, chance[start:end], flags_of(model, typed)))
         start = end
-    return Standing(*map(np.concatenate, zip(*parts, strict=True)))
+    return np.concatenate(parts)
+
+
+def standing_of(model: Model, sample: Sample, log_odds: Floats) -> Standing:
+    """Of a prepared sample, whose `log_odds` are known."""
+    chance = probability(log_odds)
+    return Standing(chance, riskiest_in(model, sample, chance), rules_in(model, sample))
 
 
 def decided_by(threshold: Threshold, policy: Policy, rows: Standing) -> Ints:

@@ -14,12 +14,11 @@ from woeflow.dataset.never_true import note_if_idle, refuse_own_codes
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import Sample
 from woeflow.dataset.scope import Scope
-from woeflow.dataset.typed import Typed, in_order_of_use, inputs_among, type_table
 from woeflow.models.model import Model
 from woeflow.models.policy import Policy, Rule, Threshold
 from woeflow.models.scaling import logit
 from woeflow.models.wording import BinWording
-from woeflow.scoring.decisions import NO_RULE, first_rules
+from woeflow.scoring.decisions import NO_RULE, rules_in, typed_for_rules
 from woeflow.training.predictions import Predictions
 from woeflow.training.settings import Cutoff, PolicySettings, TrainSettings, Wording
 
@@ -41,24 +40,12 @@ def with_rules(model: Model, policy: Policy, scope: Scope) -> Model:
     return replace(model, policy=policy, sources=tuple(sources))
 
 
-def _typed(model: Model, sample: Sample, rules: Sequence[Rule]) -> Typed:
-    needed = in_order_of_use((name for rule in rules for name in rule.when.columns), model.needed.__getitem__)
-    return type_table(sample.cells(inputs_among(needed)), needed)
-
-
-def rules_in(model: Model, sample: Sample) -> Ints:
-    """The first rule that holds for each row."""
-    if not model.policy.rules:
-        return np.full(len(sample.outcome), NO_RULE, np.int32)
-    return first_rules(model, _typed(model, sample, model.policy.rules), len(sample.outcome))
-
-
 def idle_rules(model: Model, samples: Collection[Sample], left_out: Collection[Formula]) -> tuple[Message, ...]:
     """A note on each rule that holds for no row, unless it repeats one by which such rows were `left_out`."""
     notes = []
     for rule in model.policy.rules:
         if rule.when.tree not in [each.tree for each in left_out]:
-            tables = (_typed(model, sample, [rule]) for sample in samples)
+            tables = (typed_for_rules(model, sample, [rule]) for sample in samples)
             notes += note_if_idle("policy.rules", rule.when, tables, model.needed)
     return tuple(notes)
 
