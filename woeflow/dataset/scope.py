@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from pydantic import Field
@@ -52,11 +52,17 @@ class Scope:
         """`cells_of` gives a sample of a column's cells, of the same rows each time. The `known` are typed already."""
         self.columns, self._cells_of, self._table = list(columns), cache(cells_of), table
         self._features = {feature.name: feature for feature in known}
+        self._declared: dict[str, Callable[[], Formula]] = {}
 
     def feature(self, name: str) -> Feature:
-        if name not in self._features:
-            self._features[name] = input_type(name, self._cells_of(name), self._table)
-        return self._features[name]
+        if name in self._features:
+            return self._features[name]
+        if name in self._declared:
+            formula = self._declared[name]()
+            found = Feature(name, "number" if formula.kind == "boolean" else formula.kind, formula=formula)
+        else:
+            found = input_type(name, self._cells_of(name), self._table)
+        return self._features.setdefault(name, found)
 
     def needed_for(self, names: Iterable[str]) -> list[Feature]:
         """The named columns and all that they follow from, in order of use."""
@@ -73,7 +79,8 @@ class Scope:
         from woeflow.dataset.formulas.parse import parse_formula  # Only now, since it imports sqlglot.
 
         def parsed(barred: Mapping[str, str]) -> Formula:
-            return parse_formula(text, key, self.columns, lambda name: self.feature(name).kind, barred, not_yet)
+            columns = [name for name in self.columns if name not in not_yet]
+            return parse_formula(text, key, columns, lambda name: self.feature(name).kind, barred, not_yet)
 
         formula = parsed(forbidden)
         if not formula.columns:
@@ -96,20 +103,22 @@ class Scope:
         if not name or name.startswith("__"):
             raise SettingError(f"{key} is '{name}', but a name may not be blank or start with __. Choose another.")
         if taken := match_column(name, self.columns):
-            is_derived = taken in self._features and self._features[taken].formula
-            owner = "An earlier formula is named" if is_derived else "The table already has a column"
+            owner = "An earlier formula is named" if taken in self._declared else "The table already has a column"
             raise SettingError(f"{key}: {owner} '{taken}'. Give this formula another name.")
 
-    def derive(self, definitions: Sequence[Derived], forbidden: Mapping[str, str]) -> list[Feature]:
-        """Each may use those before it."""
-        derived = [" ".join(definition.name.split()) for definition in definitions]
-        for at, (name, definition) in enumerate(zip(derived, definitions, strict=True)):
+    def declare(self, definitions: Sequence[Derived], forbidden: Mapping[str, str]) -> list[str]:
+        """Add their names. Each is parsed when it is first needed, and may use those before it."""
+        names = [" ".join(definition.name.split()) for definition in definitions]
+        for at, (name, definition) in enumerate(zip(names, definitions, strict=True)):
             self._check_name(name, f"derive[{at}].name")
-            formula = self.parse(definition.formula, f"derive[{at}].formula", forbidden, derived[at:])
+            key = f"derive[{at}].formula"
+            self._declared[name] = partial(self.parse, definition.formula, key, forbidden, names[at:])
             self.columns.append(name)
-            self._features[name] = Feature(
-                name, "number" if formula.kind == "boolean" else formula.kind, formula=formula
-            )
+        return names
+
+    def derive(self, definitions: Sequence[Derived], forbidden: Mapping[str, str]) -> list[Feature]:
+        """Declare them, and try each on the sample."""
+        derived = self.declare(definitions, forbidden)
         typed = self._typed(self.needed_for(derived))
         for name in derived:
             if not isinstance(values := typed[name].values, Labels):

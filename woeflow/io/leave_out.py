@@ -48,7 +48,7 @@ def read_rules(
         return []
     sampled = rows_to_infer_from(np.ones(facts.rows, bool), 1)
     scope = Scope(table.source.columns, (), lambda name: table.read([name], sampled)[name], facts)
-    scope.derive(derive, barred_from_features(roles))
+    scope.declare(derive, barred_from_features(roles))  # Only those that a rule uses are parsed here.
     rules = []
     for at, setting in enumerate(settings):
         when = scope.condition(setting.when, f"data.leave_out[{at}].when", _barred_from_leave_out(roles))
