@@ -1,6 +1,7 @@
 """SAS, SPSS and Stata files."""
 
 from datetime import date, datetime
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,9 @@ import pytest
 from tests.support import make_loans, run_in, woeflow
 from woeflow import WoeflowError, read_table
 from woeflow.io import statistical_file
+from woeflow.io.settings import ReadSettings
 from woeflow.io.statistical_dates import as_dates, clock_of
+from woeflow.io.statistical_formats import is_user_defined
 from woeflow.pipeline.params import parse_yaml
 
 WRITERS = {
@@ -43,6 +46,7 @@ def test_a_file_reads_as_its_csv_with_typed_dates(tmp_path, ending):
     [
         ("SAS", "MONYY7", 366, date(1961, 1, 1)),
         ("SAS", "YYMMDDN8.", -1, date(1959, 12, 31)),
+        ("SAS", "DATE9.", 2_936_547, date(9999, 12, 31)),  # What SAS stores for '31DEC9999'd.
         ("SAS", "DATE9", 1e30, None),
         ("SPSS", "MOYR8", 86_400, date(1582, 10, 15)),
         ("Stata", "%tm", 13, date(1961, 2, 1)),
@@ -52,6 +56,48 @@ def test_a_file_reads_as_its_csv_with_typed_dates(tmp_path, ending):
 )
 def test_a_format_says_what_a_date_counts(program, shown, number, day):
     assert as_dates(np.array([number, np.nan]), clock_of(program, shown)).to_pylist() == [day, None]
+
+
+def test_a_sas_file_keeps_its_dates_and_special_blanks():
+    """The file was written by haven 2.5.5, in R:
+
+    haven::write_sas(data.frame(
+      opened = as.Date(c("1959-12-31", "2020-02-29", NA, "2021-07-01")),
+      applied = as.POSIXct(c("1960-01-01 00:00:01", "2020-02-29 23:59:59", NA, "2021-06-30 08:00:00"), tz = "UTC"),
+      months = c(3, haven::tagged_na("A", "Z"), NA),
+      home = structure(c(1, 2, haven::tagged_na("R"), 2), format.sas = "HOMEF"),
+      dti = structure(c(12.5, 30, 41, 8), format.sas = "DTIBAND"),
+      income = structure(c(900, 1200, NA, 2500), format.sas = "DOLLAR12.2"),
+      purpose = c("car", "café", "", "car")
+    ), "tests/io/made_up.sas7bdat")
+    """
+    source = statistical_file.StatisticalFile(Path(__file__).with_name("made_up.sas7bdat"), ReadSettings(), None)
+    assert next(source.batches()).to_pydict() == {
+        "opened": [date(1959, 12, 31), date(2020, 2, 29), None, date(2021, 7, 1)],
+        "applied": [datetime(1960, 1, 1, 0, 0, 1), datetime(2020, 2, 29, 23, 59, 59), None, datetime(2021, 6, 30, 8)],
+        "months": ["3", ".A", ".Z", ""],
+        "home": ["1", "2", ".R", "2"],
+        "dti": [12.5, 30, 41, 8],
+        "income": [900, 1200, None, 2500],
+        "purpose": ["car", "café", "", "car"],
+    }
+    assert source.coded_columns(source.columns) == ["home"]
+
+
+def test_a_format_is_the_users_own_unless_sas_comes_with_it():
+    assert all(map(is_user_defined, ["HOMEF.", "DTIBAND8.", "F2F.", "YESNO", "DATEGRP."]))
+    assert not any(map(is_user_defined, [None, "8.2", "BEST12.", "F8.", "Z5", "PERCENT8.1", "DATE9.", "TIME8."]))
+
+
+def test_init_lists_sas_codes_as_categorical_but_no_amount_or_protected_column(tmp_path):
+    rows = np.arange(600)
+    loans = make_loans(600).assign(home=rows % 4, kids=rows % 3, sex=rows % 2)
+    formats = {"home": "HOMEF.", "kids": "BEST12.", "sex": "SEXF.", "age": "AGEBAND.", "bad": "YESNO."}
+    pyreadstat.write_xport(loans, tmp_path / "a.xpt", variable_format=formats)
+    status, said, *_ = woeflow("init", tmp_path / "new", "--data", tmp_path / "a.xpt", "--target", "bad")
+    data = parse_yaml((tmp_path / "new/params.yaml").read_bytes())["data"]
+    assert (status, data["categorical"], data["protected"]) == (0, ["home"], ["sex"])
+    assert "data.categorical is set to home:" in said
 
 
 def test_labels_name_categories_but_a_number_keeps_its_codes_and_special_blanks(tmp_path):

@@ -19,18 +19,20 @@ class Clock(NamedTuple):
     step: float = 1
     """The units in one of the file's."""
     has_time: bool = False
+    skipped_days: tuple[str, ...] = ()
+
+
+# SAS has no leap day in these years. That shows in 31DEC9999, the usual end of what has not ended.
+_SAS_DAYS = Clock("1960-01-01", "D", skipped_days=("4000-02-29", "8000-02-29"))
 
 
 # The first that fits a format's name is taken.
 _CLOCKS = {
     "SAS": {
-        r"DATETIME|DATEAMPM|DT[A-Z]+|([BE]|IS)8601(D[NTXZ]|LX)|MDYAMPM|NLDATM[A-Z]*|EURDFDT": Clock(
-            "1960-01-01", "s", has_time=True
-        ),
+        r"DATETIME|DATEAMPM|DT(DATE|MONYY|WEEKV|WKDATX|YEAR|YYQC)|([BE]|IS)8601(D[NTXZ]|LX)|MDYAMPM|NLDATM[A-Z]*"
+        r"|EURDFDT": _SAS_DAYS._replace(unit="s", has_time=True),
         r"DATE|(DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|MONYY|YYMON|YEAR|MONTH|MONNAME|QTRR?|DAY|DOWNAME"
-        r"|WEEK(DAY|DAT[EX]|[UVW])|WORDDAT[EX]|JULIAN|([BE]|IS)8601DA|NLDATE[A-Z]*|EURDF[A-Z]+|MINGUO|NENGO": Clock(
-            "1960-01-01", "D"
-        ),
+        r"|WEEK(DAY|DAT[EX]|[UVW])|WORDDAT[EX]|JULIAN|([BE]|IS)8601DA|NLDATE[A-Z]*|EURDF[A-Z]+|MINGUO|NENGO": _SAS_DAYS,
     },
     "SPSS": {
         r"DATETIME|YMDHMS": Clock("1582-10-14", "s", has_time=True),
@@ -63,5 +65,7 @@ def as_dates(numbers: Floats, clock: Clock) -> pa.Array:
         moments = (np.datetime64(clock.epoch) + counts // 52).astype("datetime64[D]") + 7 * (counts % 52)
     else:
         moments = np.datetime64(clock.epoch) + counts.astype(f"timedelta64[{clock.unit}]")
+    for day in clock.skipped_days:
+        moments[moments >= np.datetime64(day)] += np.timedelta64(1, "D")
     known &= (moments >= np.datetime64("0001-01-01")) & (moments < np.datetime64(f"{_LAST_YEAR + 1}-01-01"))
     return pa.array(moments.astype("datetime64[s]" if clock.has_time else "datetime64[D]"), mask=~known)

@@ -2,7 +2,7 @@
 
 import codecs
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,14 @@ import pyarrow.compute as pc
 
 from woeflow._utils.errors import WoeflowError
 from woeflow.dataset.cells import as_text
-from woeflow.dataset.columns import key_of, label_of, match_column
+from woeflow.dataset.columns import are_whole, key_of, label_of, match_column
 from woeflow.dataset.schema import Feature
 from woeflow.io.header import column_names
 from woeflow.io.known import known_columns
 from woeflow.io.rows import check_cells
 from woeflow.io.settings import DataSettings, ReadSettings, Trained
 from woeflow.io.statistical_dates import as_dates, clock_of
+from woeflow.io.statistical_formats import is_user_defined
 
 FORMATS = {
     ".sas7bdat": ("SAS", "read_sas7bdat"),
@@ -31,6 +32,7 @@ FORMATS = {
 }
 _CELLS_PER_CHUNK = 2_000_000
 _MOST_MISSING_CODES = 50
+_MOST_CATEGORY_CODES = 30
 _RECORD_BYTES = 80
 
 
@@ -97,6 +99,9 @@ class StatisticalFile:
     def _type(self, name: str) -> str:
         return str(self._about.readstat_variable_types[self._stored[name]])
 
+    def _format(self, name: str) -> str | None:
+        return self._about.original_variable_types.get(self._stored[name]) or None
+
     def _labels(self, name: str) -> dict[Any, str]:
         labels = self._about.variable_value_labels.get(self._stored[name], {})
         return {value: label for value, label in labels.items() if label and label.strip()}
@@ -157,6 +162,20 @@ class StatisticalFile:
                     codes.update(values[(values >= low) & (values <= high)].tolist())
         return {name: sorted(codes) for name, codes in found.items() if 0 < len(codes) <= _MOST_MISSING_CODES}
 
+    def coded_columns(self, among: Collection[str]) -> list[str]:
+        """Those with a few whole numbers and a format of the SAS user's own, whose labels are in a catalogue."""
+        names = [name for name in self.columns if name in among and self._is_number(name) and self._program == "SAS"]
+        seen: dict[str, set[float]] = {name: set() for name in names if is_user_defined(self._format(name))}
+        for chunk in self._chunks(list(seen)) if seen else ():
+            for name, values in list(seen.items()):
+                own = np.unique(self._numbers(chunk[name])[0].drop_null())
+                values.update(own[: _MOST_CATEGORY_CODES + 1].tolist())
+                if len(values) > _MOST_CATEGORY_CODES or not are_whole(own):
+                    del seen[name]
+            if not seen:
+                break
+        return list(seen)
+
     @staticmethod
     def _numbers(cells: Any) -> tuple[pa.Array, pa.Array | None]:
         """The numbers, and the letters of the special missing values if there are any."""
@@ -171,7 +190,7 @@ class StatisticalFile:
         if not self._is_number(name):
             return pc.utf8_rtrim_whitespace(pa.array(cells, pa.string(), from_pandas=True)).fill_null("")
         numbers, letters = self._numbers(cells)
-        if clock := clock_of(self._program, self._about.original_variable_types.get(self._stored[name])):
+        if clock := clock_of(self._program, self._format(name)):
             return as_dates(numbers.to_numpy(zero_copy_only=False), clock)
         if name in self._labelled:
             labels = self._labels(name)

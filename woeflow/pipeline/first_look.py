@@ -46,6 +46,11 @@ def look_at(data: DataSettings, split: SplitSettings) -> tuple[dict[str, Any], s
     os.environ.pop(cluster.ADDRESS_VARIABLE, None)  # The scratch folder is this machine's own.
     try:
         source, found = _surveyed(data, split)
+        # Only features are listed, since the list would bring back a column that is protected or set aside.
+        numeric = [each.name for each in found.schema.features if each.kind == "number"]
+        if coded := source.coded_columns(numeric) if isinstance(source, StatisticalFile) else []:
+            data = data.model_copy(update={"categorical": (*data.categorical, *coded)})
+            source, found = _surveyed(data, split)
     except WoeflowError as error:
         raise WoeflowError(with_options(str(error))) from None
 
@@ -76,6 +81,11 @@ def look_at(data: DataSettings, split: SplitSettings) -> tuple[dict[str, Any], s
     lines = [describe(schema, summarise(source.path, replace(found, likely_codes={}), Counter(), ""))]
     if schema.protected:
         lines.append(f"data.protected is set to {listing(schema.protected, 30)}. Check the list.")
+    if coded:
+        lines.append(
+            f"data.categorical is set to {listing(coded, 30)}: a SAS format of your own and a few whole numbers look "
+            "like codes, not amounts. Check the list."
+        )
     if codes:
         each = listing((f"{name} ({listing(own)})" for name, own in codes.items()), 30)
         lines.append(f"data.special_values lists numbers that look like codes, not amounts: {each}. Check them.")
