@@ -76,3 +76,13 @@ def test_the_declined_are_held_to_the_rules_whose_columns_they_have(tmp_path, ca
     assert f"Of the 400 declined applicants in no.csv, {(outside & ~travel).sum()} are left out: Outside" in printed
     assert "arrears > 1” leaves out none of the declined" in printed
     assert "Note: In data.leave_out, the rule “age > 200” holds for no row." in printed
+
+
+def test_a_rule_reaches_formulas_through_others_but_none_may_use_a_later_one(tmp_path):
+    derive = [{"name": "twice", "formula": "age * 2"}, {"name": "more", "formula": "twice + 1"}]
+    rules = {"data.leave_out": [{"when": "more < 61", "reason": "Young"}], "data.good_label": "paid"}
+    with pytest.raises(WoeflowError, match=r"derive\[0\].formula"):
+        run_in(tmp_path, LOANS, SETTINGS | rules | {"derive": derive[::-1]}, "prepare")
+    run_in(tmp_path, LOANS, SETTINGS | rules | {"derive": derive}, "prepare")
+    summary = json.loads((tmp_path / "data/summary.json").read_bytes())
+    assert summary["left_out"]["Young"] == (LOANS["age"] < 30).sum() > 0
