@@ -1,5 +1,7 @@
 """The `woeflow` command. Each subcommand imports what it needs when it runs, so that the others start fast."""
 
+import atexit
+import gc
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -258,5 +260,8 @@ def pmml(model: CardFolder = None) -> None:
 
 
 def main() -> None:
+    # The libraries' objects all stay until the end, so looking for garbage among them is wasted time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     with plain_errors():
         app()

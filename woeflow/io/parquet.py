@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from woeflow._utils.errors import WoeflowError
+from woeflow._utils.parallel import in_threads
 from woeflow.dataset.columns import loose_name
 from woeflow.io.arrow_file import arrow_file
 from woeflow.io.header import column_names
@@ -190,7 +191,7 @@ class ParquetFiles:
 
     def batches(self) -> Iterator[pa.Table]:
         """Of a list of applicants, only the columns that the model knows."""
-        return (piece.read(self._needed) for piece in self.pieces)
+        return in_threads(lambda piece: piece.read(self._needed), self.pieces)
 
 
 def _needed(columns: list[str], trained: Trained) -> list[str]:
