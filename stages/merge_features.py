@@ -3,7 +3,6 @@
 from woeflow._utils.errors import listing
 from woeflow._utils.files import load, save, write_csv
 from woeflow.binning.table import Binning
-from woeflow.dataset.columns import find_column
 from woeflow.dataset.schema import Schema
 from woeflow.io.samples import ParquetSample
 from woeflow.pipeline import paths
@@ -15,7 +14,7 @@ from woeflow.selection.settings import MergeSettings
 from woeflow.selection.verdict import FEATURE_COLUMNS, Decision, Verdicts
 from woeflow.training.discovery.settings import SearchInputs
 from woeflow.training.inputs import automatic_bins, inputs_by_model
-from woeflow.training.steering.barred import barred_columns
+from woeflow.training.steering.barred import barred_after_selection
 
 
 def main() -> None:
@@ -26,9 +25,7 @@ def main() -> None:
     by_name = decide(train, binning, by_iv, by_forest, settings, schema.set_aside)
     decisions = [by_name[name] for name in schema.columns]
     selected = [decision.feature for decision in decisions if decision.selected]
-    leaks = {each.feature: str(each.reasons[0]) for each in decisions if each.likely_leak and not each.selected}
-    excluded = (find_column(name, schema.columns, "merge_features.exclude") for name in settings.exclude)
-    barred = barred_columns(schema.set_aside, leaks, excluded)
+    barred = barred_after_selection(schema, decisions, settings)
     automatic = automatic_bins(binning, train)
     save_inputs(inputs_by_model(params.models, selected, barred, schema, binning, automatic), params.models)
     unfit = {*barred, *(each.feature for each in decisions if each.filtered_out)}

@@ -4,14 +4,12 @@ import sys
 from dataclasses import replace
 
 from woeflow._utils import cluster
-from woeflow._utils.errors import WoeflowError
-from woeflow.models.additive import Card
 from woeflow.models.scaling import Scaling
 from woeflow.pipeline.fitted import load_declined, load_discovered, load_inputs, load_samples, save_fitted
 from woeflow.pipeline.params import load_params
 from woeflow.pipeline.stage import run
 from woeflow.training.families import takes_discovered
-from woeflow.training.fit import FitSettings, fit_model, no_points
+from woeflow.training.fit import FitSettings, fit_model, refuse_card_without_points
 from woeflow.training.predictions import predict
 from woeflow.training.settings import TrainSettings
 
@@ -32,11 +30,7 @@ def main(name: str) -> None:
     )
     declined = load_declined(discovered, inputs.names, settings.train, params.seed)
     model, trained = fit_model(samples.pop("train"), inputs, settings, declined)
-    if isinstance(model.predictor, Card) and not model.predictor.has_points:
-        raise WoeflowError(
-            f"{no_points(model)} in models.{name}. Use more loans or fewer train.folds, select stronger features, "
-            "or remove the model."
-        )
+    refuse_card_without_points(model)
     held_back = {sample: predict(model.predictor, rows) for sample, rows in samples.items()}
     save_fitted(model, replace(trained, by_sample={**trained.by_sample, **held_back}))
     print(f"{name}: validation AUC {model.baseline.auc:.4f} on {len(model.features):,} features")

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
@@ -28,3 +29,14 @@ def project(tmp_path_factory, loans, roles):
     folder = tmp_path_factory.mktemp("project")
     run_in(folder, loans, roles, "report")
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with (
+        sync_playwright() as driver,
+        driver.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"]) as launched,
+    ):
+        yield launched

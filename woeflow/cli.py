@@ -165,6 +165,20 @@ def upgrade(folder: Annotated[Path, Argument(help="The project.")] = Path()) -> 
 
 
 @app.command()
+def edit(
+    model: Annotated[
+        str | None, Option(help="The card to edit, by its name in params.yaml. By default the champion.")
+    ] = None,
+    port: Annotated[int | None, Option(min=0, max=65535, help="By default a free one.")] = None,
+    browser: Annotated[bool, Option(help="Open the page in your browser.")] = True,
+) -> None:
+    """Shape the card in a browser. Saving changes only params.yaml."""
+    from woeflow.editor.server import serve
+
+    serve(model, port, open_browser=browser)
+
+
+@app.command()
 def score(
     file: Table,
     output: Annotated[Path, Option("--output", "-o", help="A .csv, .xlsx or .parquet file.", show_default=False)],

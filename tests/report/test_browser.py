@@ -53,17 +53,6 @@ PHONE_FAULTS = """() => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    with (
-        sync_playwright() as driver,
-        driver.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"]) as launched,
-    ):
-        yield launched
-
-
 @pytest.mark.parametrize("name", ["reports/report.html", "reports/plots/iv.svg"])
 def test_nothing_is_fetched_fails_or_overlaps(project, steered, chinese, browser, name):
     for file in (project / name, steered / name, chinese / name):

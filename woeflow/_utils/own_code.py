@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent.parent
-_CODE = re.compile(r"woeflow/(?!_template/)(\w+/)*(\w+\.(py|html|css|po)|project-[\d.]+\.json)")
+_CODE = re.compile(r"woeflow/(?!_template/)(\w+/)*(\w+\.(py|html|css|js|po)|project-[\d.]+\.json)")
 
 
 def own_code() -> dict[str, bytes]:

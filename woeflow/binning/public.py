@@ -37,7 +37,11 @@ class PublicBins:
         return [row | {"bin": str(self.labels[slot]), "rows": int(self.rows[slot])} for slot, row in rows]
 
 
-def _have_few_borrowers(groups: Ints, rows: Ints, borrowers: Ints | None, most_rows_each: int) -> Mask:
+def most_rows_of_a_borrower(borrowers: Ints | None) -> int:
+    return 1 if borrowers is None else int(np.unique(borrowers, return_counts=True)[1].max())
+
+
+def have_few_borrowers(groups: Ints, rows: Ints, borrowers: Ints | None, most_rows_each: int) -> Mask:
     """For each group of so many `rows`."""
     if borrowers is None:
         return rows < FEWEST_BORROWERS
@@ -90,17 +94,15 @@ def by_own_counts(bins: Bins, *, for_git: bool) -> PublicBins:
 def public_bins(all_bins: Mapping[str, Bins], training: Sample, *, for_git: bool) -> dict[str, PublicBins]:
     """Rarity goes by the borrowers among the `training` rows, never by their weights."""
     borrowers = training.borrowers()
-    most_rows_each = 1 if borrowers is None else int(np.unique(borrowers, return_counts=True)[1].max())
+    most_rows_each = most_rows_of_a_borrower(borrowers)
 
     def from_column(bins: Bins, column: Column) -> PublicBins:
         slots = bins.locate(column)
         rows, private = np.bincount(slots, minlength=bins.size), set[str]()
         if isinstance(column, Labels):
-            few = _have_few_borrowers(column.codes, column.counts(), borrowers, most_rows_each)
+            few = have_few_borrowers(column.codes, column.counts(), borrowers, most_rows_each)
             private = {name.lower() for name, is_few in zip(column.names, few, strict=False) if is_few}
-        return _public(
-            bins, rows, _have_few_borrowers(slots, rows, borrowers, most_rows_each), private, for_git=for_git
-        )
+        return _public(bins, rows, have_few_borrowers(slots, rows, borrowers, most_rows_each), private, for_git=for_git)
 
     def counts_tell(bins: Bins) -> bool:
         """Whether the bins' own counts are rows, and enough of them for any borrowers."""

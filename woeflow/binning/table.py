@@ -1,6 +1,6 @@
 """The bins of a whole table, with the settings that made them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from woeflow._utils.settings import Value
@@ -23,6 +23,11 @@ class Binning:
     def means_riskiest(self, name: str, value: Value) -> bool:
         """Whether merging with `value` is merging with the feature's riskiest bin."""
         return key_of(value) == RISKIEST and RISKIEST not in self.bins[name].vocabulary.by_key
+
+    def fitted_with(self, settings: Mapping[str, FeatureSettings]) -> dict[str, Bins]:
+        """The bins of those features whose settings are these."""
+        shared = settings.keys() & self.bins.keys()
+        return {name: self.bins[name] for name in shared if vars(self.settings[name]) == vars(settings[name])}
 
     def of(self, names: Sequence[str]) -> "Binning":
         """The part that is about these features."""

@@ -24,6 +24,11 @@ def barred_from_rules(schema: Schema) -> dict[str, str]:
     return _not_kept(schema) | dict.fromkeys(schema.protected, IS_PROTECTED) | {schema.origin.target.name: "the target"}
 
 
+def barred_from_formulas(schema: Schema) -> dict[str, str]:
+    """For a formula that is tried on the prepared samples."""
+    return barred_from_rules(schema) | dict.fromkeys(schema.benchmarks, "a benchmark score")
+
+
 def scope_of(schema: Schema, training: Sample) -> Scope:
     rows = rows_to_infer_from(np.ones(len(training.outcome), bool), 1)
 

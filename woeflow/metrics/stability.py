@@ -1,8 +1,9 @@
 """The population stability index."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from woeflow.dataset.columns import Floats
+from woeflow.dataset.columns import Floats, Ints, Mask, sums_by
 
 
 def psi_terms(expected: Floats, actual: Floats, expected_rows: float, actual_rows: float) -> Floats:
@@ -15,3 +16,15 @@ def psi_terms(expected: Floats, actual: Floats, expected_rows: float, actual_row
 
 def psi(expected: Floats, actual: Floats, expected_rows: float, actual_rows: float) -> float:
     return float(psi_terms(expected, actual, expected_rows, actual_rows).sum())
+
+
+def later_half(rows: int, dates: NDArray[np.datetime64] | None) -> Mask:
+    """By date, or else by place in the file."""
+    late = np.zeros(rows, bool)
+    late[(np.arange(rows) if dates is None else np.argsort(dates, kind="stable"))[rows // 2 :]] = True
+    return late
+
+
+def psi_between_halves(slots: Ints, size: int, weights: Floats, late: Mask) -> float:
+    earlier, later = (sums_by(slots[half], weights[half], size) for half in (~late, late))
+    return psi(earlier, later, len(late) / 2, len(late) / 2)

@@ -1,6 +1,7 @@
 """Whether a project's model is still the one that its settings, data and code call for."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -149,8 +150,20 @@ def _project_of(model: Path) -> Path | None:
     return None
 
 
-def why_stale(model: Path, as_champion: bool = False) -> str | None:
-    """What has changed, and the remedy. None if nothing has, or if the folder is no DVC project's."""
+def _other_outputs(lock: Lock, needed: Iterable[Path]) -> str | None:
+    """A large one is not read: its size must do."""
+    outputs = {out.path: out for stage in lock.stages.values() for out in stage.outs}
+    wanted = (out for path in needed for out in outputs.values() if out.overlaps(PurePosixPath(path.as_posix())))
+    if other := [out.path for out in wanted if _has_changed(lock.project, out, time.time_ns())]:
+        return f"{listing(other, 4)} is not as dvc.lock records, as after `git checkout`. {_RUN}"
+    return None
+
+
+def why_stale(model: Path, as_champion: bool = False, inputs: Iterable[Path] = ()) -> str | None:
+    """What has changed, and the remedy. None if nothing has, or if the folder is no DVC project's.
+
+    `inputs` are other outputs of the stages, which the caller reads too.
+    """
     project = _project_of(model)
     if project is None:
         return None
@@ -165,4 +178,4 @@ def why_stale(model: Path, as_champion: bool = False) -> str | None:
         lock, stage_names = Lock(project, recorded), set(pipeline["stages"])
     except (KeyError, TypeError, AttributeError):
         return f"dvc.lock or dvc.yaml lists no stages that can be read. Correct it, and {_RUN.lower()}"
-    return _fault(lock, params, stage_names, model, as_champion)
+    return _fault(lock, params, stage_names, model, as_champion) or _other_outputs(lock, inputs)

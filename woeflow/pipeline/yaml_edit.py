@@ -1,6 +1,7 @@
 """Editing params.yaml and dvc.yaml, with their comments and order kept."""
 
 import io
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,7 +15,7 @@ from woeflow._utils.errors import WoeflowError
 
 def _round_trip() -> YAML:
     yaml = YAML()
-    yaml.preserve_quotes, yaml.width = True, 4096
+    yaml.preserve_quotes, yaml.width = True, sys.maxsize
     yaml.indent(mapping=2, sequence=4, offset=2)
     return yaml
 
@@ -48,6 +49,10 @@ def _as_written(value: Any) -> Any:
         entries.fa.set_flow_style()
         return entries
     return DoubleQuotedScalarString(value) if isinstance(value, str) else value
+
+
+def on_one_line(value: Any) -> str:
+    return dump_document(_as_written(value)).decode().removesuffix("\n...\n").strip()
 
 
 def set_values(section: Any, values: Mapping[str, Any]) -> None:

@@ -8,13 +8,15 @@ import numpy as np
 
 from woeflow._utils.messages import Text, say
 from woeflow.binning.bins import MISSING, Bins
-from woeflow.binning.public import FEWEST_BORROWERS, PublicBins, public_bins
+from woeflow.binning.public import PublicBins, have_few_borrowers, most_rows_of_a_borrower, public_bins
 from woeflow.dataset.columns import Floats, Ints, Mask, sums_by
 from woeflow.dataset.outcome import Outcome
 from woeflow.dataset.sample import Sample
 from woeflow.dataset.schema import Feature
-from woeflow.report.privacy import is_group
 from woeflow.report.ranges import range_labels
+from woeflow.validation.reversals import Reversal, reversals
+
+_BY_CHANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,7 @@ class Tally:
     def of(cls, slots: Ints, size: int, outcome: Outcome, borrowers: Ints | None) -> "Tally":
         (good, bad), rows = outcome.tally(slots, size), np.bincount(slots, minlength=size)
         squares = rows if outcome.weight is None else sums_by(slots, outcome.weight**2, size)
-        are_groups = rows >= FEWEST_BORROWERS
-        if borrowers is not None:
-            are_groups = np.array([is_group(slots == slot, borrowers) for slot in range(size)])
+        are_groups = ~have_few_borrowers(slots, rows, borrowers, most_rows_of_a_borrower(borrowers)) & (rows > 0)
         return cls(rows, good, bad, (good + bad) ** 2 / np.maximum(squares, 1e-300), are_groups)
 
     @property
@@ -90,6 +90,22 @@ class CountedBins:
     @property
     def short_labels(self) -> list[Text]:
         return self._names[1]
+
+    def against_the_risk(self, points: Floats, sample: str, *, strictly: bool, pairs: int = 1) -> list[Reversal]:
+        """The reversals worth telling, the surest first.
+
+        In training that is any between neighbours, if the card is to follow the bad rates `strictly`. Held-back rows
+        are tested on all of the card's `pairs` of bins at once.
+        """
+        tally = self.shown[sample]
+        found = reversals(points, tally.bad_rates, tally.effective_rows) if self.labels else []
+        if sample != "train":
+            return [each for each in found if each.p_value < _BY_CHANCE / pairs]
+
+        def are_neighbours(one: int, other: int) -> bool:
+            return strictly and abs(one - other) == 1 and max(one, other) < self.bins.ordinary
+
+        return [each for each in found if each.p_value < _BY_CHANCE or are_neighbours(each.favoured, each.other)]
 
 
 def count_bins(

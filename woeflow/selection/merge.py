@@ -3,26 +3,18 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from woeflow._utils.errors import WoeflowError
 from woeflow._utils.messages import Message, say
 from woeflow.binning.table import Binning
 from woeflow.binning.woe import woe_and_iv
-from woeflow.dataset.columns import Floats, Mask, find_column, is_blank, match_column, sums_by
+from woeflow.dataset.columns import Floats, find_column, is_blank, match_column
 from woeflow.dataset.sample import Sample
 from woeflow.metrics.collinearity import correlations, inflation_factors, woe_covariance
-from woeflow.metrics.stability import psi
+from woeflow.metrics.stability import later_half, psi_between_halves
 from woeflow.selection.leaks import LEAST_IV_OF_A_LEAK, likely_leaks
 from woeflow.selection.settings import MergeSettings
 from woeflow.selection.verdict import Decision, Verdicts
-
-
-def _later_half(rows: int, dates: NDArray[np.datetime64] | None) -> Mask:
-    """By date, or else by place in the file."""
-    late = np.zeros(rows, bool)
-    late[(np.arange(rows) if dates is None else np.argsort(dates, kind="stable"))[rows // 2 :]] = True
-    return late
 
 
 def _redundant(names: list[str], covariance: Floats, forced: set[str], settings: MergeSettings) -> dict[str, Message]:
@@ -54,12 +46,11 @@ def _filtered(
     if not names or all(limit is None for limit in limits):
         return {}
     outcome, bins, dropped, slots = sample.outcome, binning.bins, {}, {}
-    late = _later_half(len(outcome), sample.dates())
+    late = later_half(len(outcome), sample.dates())
     for name, column in sample.each_column(names):
         located = bins[name].locate(column)
         blank = float(np.average(is_blank(column), weights=outcome.weights))
-        earlier, later = [sums_by(located[half], outcome.weights[half], bins[name].size) for half in (~late, late)]
-        shift = psi(earlier, later, len(late) / 2, len(late) / 2)
+        shift = psi_between_halves(located, bins[name].size, outcome.weights, late)
         if name not in forced and settings.max_missing is not None and blank > settings.max_missing + 1e-12:
             dropped[name] = say(
                 "share of blanks {share:.1%} is above {limit:.1%}", share=blank, limit=settings.max_missing

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from woeflow._utils.errors import WoeflowError
 from woeflow._utils.messages import code
 from woeflow.dataset.columns import Floats
 from woeflow.dataset.folds import make_folds
@@ -137,6 +138,14 @@ def fit_model(
         predictor=predictor,
     )
     return with_experience(model, sample), predictions
+
+
+def refuse_card_without_points(model: Model) -> None:
+    if isinstance(model.predictor, Card) and not model.predictor.has_points:
+        raise WoeflowError(
+            f"{no_points(model)} in models.{model.name}. Use more loans or fewer train.folds, select stronger "
+            "features, or remove the model."
+        )
 
 
 def no_points(model: Model) -> str:

@@ -119,11 +119,21 @@ def _fit_column(
     return fit_bins(column, outcome, settings[name], pure_bins)
 
 
-def bin_sample(sample: Sample, features: Sequence[Feature], settings: BinSettings, pure_bins: PureBins) -> Binning:
+def bin_sample(
+    sample: Sample,
+    features: Sequence[Feature],
+    settings: BinSettings,
+    pure_bins: PureBins,
+    earlier: Binning | None = None,
+) -> Binning:
+    """The bins of an `earlier` binning of the same rows are kept where a feature's settings are the same."""
     by_feature = settings.by_feature(features)
     refuse_own_codes(features, (), {name: each.special_values for name, each in by_feature.items()})
+    bins = earlier.fitted_with(by_feature) if earlier else {}
+    others = [name for name in by_feature if name not in bins]
+    bins |= sample.map_columns(partial(_fit_column, by_feature, pure_bins), others, "Binning")
     return Binning(
-        bins=sample.map_columns(partial(_fit_column, by_feature, pure_bins), list(by_feature), "Binning"),
+        bins={name: bins[name] for name in by_feature},
         settings=by_feature,
         pure_bins=pure_bins,
         overridden={name: sorted(keys) for name, keys in settings.overridden(features).items()},

@@ -18,11 +18,10 @@ from woeflow.report.document import Block, Column, Panel, Paragraph, Section, Ta
 from woeflow.report.facts import SAMPLE_NAMES, Facts, is_weighted, labelled
 from woeflow.report.sections.choices import formula_text, formulas, overrides
 from woeflow.validation.lights import Finding
-from woeflow.validation.reversals import Reversal, reversals
+from woeflow.validation.reversals import Reversal
 
 _ROWS = {"train": say("Train rows"), "test": say("Test rows"), "oot": say("Out-of-time rows")}
 _RATES = {"train": say("Train bad rate"), "test": say("Test bad rate"), "oot": say("Out-of-time bad rate")}
-_BY_CHANCE = 0.05
 
 
 def too_many_bins(bins: Bins) -> Message:
@@ -70,25 +69,6 @@ def _chart(counted: CountedBins) -> Chart:
     return Chart("", "", say("Share of rows"), series, names, say("Bad rate"), names_each=True)
 
 
-def _against_the_risk(counted: CountedBins, points: Floats, sample: str, pairs: int, strictly: bool) -> Reversal | None:
-    """The surest reversal worth telling.
-
-    In training that is any between neighbours, if the card is to follow the bad rates `strictly`. Held-back rows are
-    tested on all of the card's `pairs` of bins at once.
-    """
-    tally = counted.shown[sample]
-    found = reversals(points, tally.bad_rates, tally.effective_rows) if counted.labels else []
-    if sample != "train":
-        return next((each for each in found if each.p_value < _BY_CHANCE / pairs), None)
-
-    def are_neighbours(one: int, other: int) -> bool:
-        return strictly and abs(one - other) == 1 and max(one, other) < counted.bins.ordinary
-
-    return next(
-        (each for each in found if each.p_value < _BY_CHANCE or are_neighbours(each.favoured, each.other)), None
-    )
-
-
 def _reversal_text(counted: CountedBins, points: Floats, sample: str, found: Reversal) -> Message:
     rates = counted.shown[sample].bad_rates
     return say(
@@ -112,9 +92,9 @@ def _reversal_texts(facts: Facts, points: dict[str, Floats]) -> dict[str, dict[s
     pairs = max(sum(size * (size - 1) // 2 for size in sizes), 1)
     return {
         sample: {
-            name: _reversal_text(counted[name], own, sample, found)
+            name: _reversal_text(counted[name], own, sample, found[0])
             for name, own in points.items()
-            if (found := _against_the_risk(counted[name], own, sample, pairs, strictly))
+            if (found := counted[name].against_the_risk(own, sample, strictly=strictly, pairs=pairs))
         }
         for sample in (*facts.held_back, "train")
     }

@@ -61,7 +61,7 @@ class _Candidates:
     def __init__(self, loans: TrainingSet, features: Sequence[Feature], most_columns: int) -> None:
         """`features` come strongest first."""
         for_segments = features[: min(most_columns, _MOST_FOR_SEGMENTS)]
-        fine = [fine_bins(loans, each.name, least_share(loans, _CARD.min_share)) for each in for_segments]
+        fine = [fine_bins(loans, each.name, least_share(len(loans.outcome), _CARD.min_share)) for each in for_segments]
         numbers = ((each.name, without_codes(loans.columns[each.name], each)) for each in features)
         quantities = (quantity_of(name, values) for name, values in numbers if not isinstance(values, Labels))
         self._kinds = (

@@ -113,7 +113,7 @@ def _refit(loans: TrainingSet, shaped: list[Shaped], smooth_intercept: float) ->
 
 
 def fit_once(options: Options, loans: TrainingSet) -> FamilyFit:
-    min_share, kept = least_share(loans, options.min_share), loans.plan.kept
+    min_share, kept = least_share(len(loans.outcome), options.min_share), loans.plan.kept
     names = loans.strongest(max(_MOST_CANDIDATES, options.max_features))
     fine = [fine_bins(loans, name, min_share) for name in names]
     smooth = Smooth.fit(fine, [bins.locate(loans.columns[bins.feature]) for bins in fine], loans.outcome)

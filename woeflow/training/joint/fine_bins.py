@@ -11,7 +11,7 @@ from woeflow.dataset.columns import Floats, Labels
 from woeflow.dataset.outcome import Outcome
 from woeflow.training.training_set import TrainingSet
 
-_FINE_BINS = 20
+FINE_BINS = 20
 _FEWEST_ROWS_PER_BIN = 30
 _MOST_LEVELS = 60
 _NORMAL = NormalDist()
@@ -21,7 +21,7 @@ def normal_scores(shares: Floats) -> Floats:
     return np.array([_NORMAL.inv_cdf(share) for share in np.clip(shares, 1e-4, 1 - 1e-4)])
 
 
-def _fine_cuts(
+def fine_cuts(
     column: Floats, outcome: Outcome, specials: tuple[float | str, ...], bins: int, min_share: float
 ) -> list[float]:
     """Round cuts, closer together in the tails where risk changes fastest. The label plays no part."""
@@ -53,9 +53,9 @@ def _fine_cuts(
     return [ordered.cut_after(rank, gaps[at] // parts[at], gaps[at + 1] // parts[at]) for at, rank in enumerate(ranks)]
 
 
-def least_share(loans: TrainingSet, min_share: float) -> float:
+def least_share(rows: int, min_share: float) -> float:
     """Of a narrow bin, which is more on a small table."""
-    return max(min_share, min(_FEWEST_ROWS_PER_BIN / len(loans.outcome), 0.05))
+    return max(min_share, min(_FEWEST_ROWS_PER_BIN / rows, 0.05))
 
 
 def fine_bins(loans: TrainingSet, name: str, min_share: float) -> Bins:
@@ -69,7 +69,7 @@ def fine_bins(loans: TrainingSet, name: str, min_share: float) -> Bins:
     return loans.fit_bins(
         name,
         method="optimal",
-        cuts=tuple(_fine_cuts(column, loans.outcome, settings.numeric_specials, _FINE_BINS, min_share)),
+        cuts=tuple(fine_cuts(column, loans.outcome, settings.numeric_specials, FINE_BINS, min_share)),
     )
 
 

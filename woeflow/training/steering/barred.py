@@ -2,7 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
+from woeflow.dataset.columns import find_column
 from woeflow.dataset.inference import ALWAYS_BLANK, CONSTANT
+from woeflow.dataset.schema import Schema
+from woeflow.selection.settings import MergeSettings
+from woeflow.selection.verdict import Decision
 
 
 def barred_columns(
@@ -19,3 +23,9 @@ def barred_columns(
     for name, why in set_aside.items():
         barred[name] = f"was set aside ({why}). Take it out{'' if why in (CONSTANT, ALWAYS_BLANK) else as_feature}"
     return barred
+
+
+def barred_after_selection(schema: Schema, decisions: Iterable[Decision], settings: MergeSettings) -> dict[str, str]:
+    leaks = {each.feature: str(each.reasons[0]) for each in decisions if each.likely_leak and not each.selected}
+    excluded = (find_column(name, schema.columns, "merge_features.exclude") for name in settings.exclude)
+    return barred_columns(schema.set_aside, leaks, excluded)

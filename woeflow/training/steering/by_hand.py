@@ -23,7 +23,7 @@ from woeflow.training.steering.settings import HandPoints
 _MOST_LOG_ODDS = 50
 
 
-def _slot_of(bins: Bins, value: Value | None) -> int | None:
+def slot_of(bins: Bins, value: Value | None) -> int | None:
     """None where training had nothing like the value."""
     if value is None:
         return bins.routes[-1]
@@ -56,7 +56,7 @@ class ByHand:
         entries: dict[str, list[HandPoints]] = {}
         for each in given:
             name = find_column(each.feature, bins, key, "a feature")
-            if _slot_of(bins[name], each.value) is None:
+            if slot_of(bins[name], each.value) is None:
                 known = [*(category for group in bins[name].groups for category in group), *bins[name].rare]
                 kind = "a number, a special value" if bins[name].kind == "number" else "one of its categories"
                 raise SettingError(
@@ -73,7 +73,7 @@ class ByHand:
 
     def _placed(self, bins: Bins) -> list[tuple[int, HandPoints]]:
         """A fold may lack a category, whose points then count for nothing there."""
-        slots = ((_slot_of(bins, each.value), each) for each in self.entries.get(bins.feature, ()))
+        slots = ((slot_of(bins, each.value), each) for each in self.entries.get(bins.feature, ()))
         return [(slot, each) for slot, each in slots if slot is not None]
 
     def points(self, bins: Bins) -> dict[int, int]:

@@ -1,0 +1,1 @@
+"""`woeflow edit`: a local page on which the analyst shapes the card. Its only output is params.yaml."""
