@@ -12,6 +12,8 @@ from woeflow.editor.feature_view import feature_view
 from woeflow.editor.pipeline_run import PipelineRun
 from woeflow.editor.project import Project
 from woeflow.editor.refitting import Refitter
+from woeflow.io.inputs import barred_from_formulas
+from woeflow.training.discovery.proposals import quoted
 
 Answer = dict[str, Any]
 
@@ -57,6 +59,7 @@ class Answers:
         if self._project.has_moved_on:
             self._open(self.card_name)
         project = self._project
+        unusable = {*barred_from_formulas(project.schema), *(each.name for each in project.as_run.derive)}
         return {
             "folder": str(Path.cwd()),
             "title": Path.cwd().name,
@@ -67,6 +70,7 @@ class Answers:
             "saved": project.saved.as_data(),
             "saved_card": card_view(self._refitter.fit(project.saved), project.saved, self._wall),
             "is_run": project.saved.as_data() == project.as_run.as_data(),
+            "columns": {name: quoted(name) for name in project.schema.columns if name not in unusable},
             "discovered": [each.row() for each in project.discovered.found],
         }
 

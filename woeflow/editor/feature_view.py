@@ -89,12 +89,16 @@ def _of_category(rows: Rows, column: Labels, bins: Bins, settings: FeatureSettin
 def _over_time(rows: Rows, column: Column, bins: Bins) -> dict[str, Any] | None:
     """For each slot, its bad rate in each period."""
     periods = rows.stored.periods
-    if periods is None or len(periods.names) < 2:
+    if periods is None:
         return None
     count = len(periods.names) + 1
     tally = _tally(rows, bins.locate(column).astype(np.intp) * count + periods.of_row["train"], bins.size * count)
     rates = np.where(tally.rows >= _FEWEST_ROWS_FOR_A_TREND, tally.bad_rates, np.nan).reshape(-1, count)[:, :-1]
-    return {"periods": periods.names, "rates": list(map(figures, rates))}
+    told = np.flatnonzero(~np.isnan(rates).all(axis=0))
+    if len(told) < 2:
+        return None
+    span = slice(told[0], told[-1] + 1)
+    return {"periods": periods.names[span], "rates": list(map(figures, rates[:, span]))}
 
 
 def _slots(counted: CountedBins, term: Term | None, rows: Rows, draft: Draft, apart: list[Any]) -> list[dict[str, Any]]:

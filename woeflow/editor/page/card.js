@@ -3,6 +3,7 @@
 function giniFigures() {
   const { card, cardError, isRefitting, project } = state;
   const gain = card.gini - project.saved_card.gini;
+  const hasManualBins = card.features.some((tile) => tile.points && isManual(overrideOf(tile.name)));
   const change = Math.abs(gain) >= 0.0005 && h("span", { class: gain > 0 ? "green" : "red" }, signed(gain, 3));
   return h(
     "div",
@@ -12,6 +13,7 @@ function giniFigures() {
       h("div", h("dt", "This card"), h("dd", { id: "gini", class: isRefitting && "pending" }, cardError ? NONE : [decimals(card.gini, 3), change])),
       h("div", h("dt", "Saved card"), h("dd", { id: "saved-gini" }, decimals(project.saved_card.gini, 3))),
     ),
+    h("p.small", hasManualBins ? "Bins set by hand have seen all the folds, so this can be optimistic." : "From held-out folds of the training rows. No test row is used."),
   );
 }
 

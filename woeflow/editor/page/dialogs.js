@@ -93,6 +93,20 @@ function discoveredList(dialog) {
   return rows.length > 0 && h("table.discovered", head, h("tbody", rows));
 }
 
+/** Puts the column's name, in quotes if it needs them, where the caret is. */
+function columnChoice(dialog) {
+  const derived = state.draft.derive.map((each) => each.name).filter((name) => name !== dialog.name);
+  const insert = (name) => {
+    const area = document.querySelector("dialog textarea");
+    const written = state.project.columns[name] ?? `"${name.replaceAll('"', '""')}"`;
+    area.setRangeText(written, area.selectionStart, area.selectionEnd, "end");
+    area.focus();
+    typeInFormula(dialog, { formula: area.value });
+  };
+  const names = [...Object.keys(state.project.columns), ...derived];
+  return choice("Insert a column", "", [["", "Insert a column…"], ...names.map((name) => [name, shortened(name, 60)])], insert);
+}
+
 function formulaDialog(dialog) {
   const { name, formula, isChange, isForCard, preview } = dialog;
   const isReady = tidyName(name) && preview && !preview.error && !dialog.isTyping;
@@ -113,7 +127,7 @@ function formulaDialog(dialog) {
     content: [
       h("label.stacked", "Name", h("input", { type: "text", disabled: isChange, placeholder: "loan_to_income", ...typing("name") })),
       h("label.stacked", "Formula", h("textarea", { rows: 2, placeholder: "loan_amount / income", ...typing("formula") })),
-      h("p.small", "+ − * /, comparisons, AND, OR, CASE WHEN, COALESCE, LEAST, GREATEST, ABS, LN, months_between. Put a name with spaces in \"double quotes\"."),
+      h("div.formula-help", columnChoice(dialog), h("span.small", "+ − * / < = >, AND, OR, IN, CASE WHEN, COALESCE, LEAST, GREATEST, ABS, LN, months_between")),
       h("div.preview-room", formulaPreview(dialog)),
       !isChange && discoveredList(dialog),
     ],

@@ -89,7 +89,7 @@ function runDialog({ is_running: isRunning, stages, total, failure }) {
         ? h("pre.fault", { role: "alert" }, failure)
         : h("p", { role: "status" }, isRunning ? now : "The models and the report now follow params.yaml. Commit them with git to share them."),
     ],
-    buttons: !isRunning && [
+    buttons: isRunning ? h("span.small.aside", "The run goes on if you close this page.") : [
       button("Close", closeDialog),
       !failure && reportLink("Open the report", { class: "primary", after: (link) => document.activeElement === link.closest("dialog") && link.focus() }),
     ],
