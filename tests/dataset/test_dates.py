@@ -83,7 +83,9 @@ def test_a_formula_gets_no_birth_of_1945_as_2045():
         cells = pa.array([date(year, 3, 25).strftime(layout) for year in years])
         return input_type("born", cells, TableFacts(rows=len(cells))).date_layout
 
-    with pytest.raises(WoeflowError, match="century is unclear"):
-        read(range(1940, 2004), "%d/%m/%y")
+    for years in (range(1940, 2004), range(1949, 2004), [1935, *range(1952, 2004)]):
+        with pytest.raises(WoeflowError, match="century is unclear"):
+            read(years, "%d/%m/%y")
+    assert read([1970, *range(2010, 2020)], "%d/%m/%y") == "%d/%m/%y"
     assert read(range(1940, 2004), "%d/%m/%Y") == "%d/%m/%Y"
     assert read(range(1950, 2004), "%d/%m/%y") == read(range(2020, 2050), "%d/%m/%y") == "%d/%m/%y"

@@ -290,3 +290,51 @@ def test_of_2000_features_only_those_in_sight_are_drawn(page):
     page.get_by_label("Sort by").select_option("Name")
     page.get_by_label("Search the features").fill("X199")
     assert page.locator(".tile b").all_text_contents() == ["x199", *(f"x{at}" for at in range(1990, 2000))]
+
+
+def test_a_refit_leaves_alone_what_is_being_typed_and_points_fix_their_bins(page):
+    open_feature(page, "usage")
+    before = cuts(page)
+    page.get_by_label("Points of bin 1", exact=True).fill("45")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.type("2")
+    expect(page.locator("input.by-hand")).to_have_count(1)
+    settle(page)
+    page.keyboard.type("8")
+    page.keyboard.press("Enter")
+    expect(page.locator("input.by-hand")).to_have_count(2)
+    assert points(page)[:2] == [45, 28]
+    assert {"feature": "usage", "cuts": before} in [parse_yaml(line)[0] for line in added_lines(page) if line[0] == "-"]
+
+
+def test_an_edit_during_a_refit_acts_on_the_cards_bins_and_outlasts_closing_the_feature(page):
+    open_feature(page, "月收入")
+    before = cuts(page)
+    page.get_by_label("Where Missing goes").select_option("joins the riskiest bin")
+    for key in ("123456", "123457"):
+        page.get_by_label("Add a cut at").fill(key)
+        page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
+    expect(page.locator(".feature")).to_have_count(0)
+    assert parse_yaml(added_lines(page)[-1])[0]["cuts"] == [*before, 123456, 123457]
+
+
+def test_an_arrow_on_a_list_chooses_nothing_and_the_focus_stays_near(page):
+    open_feature(page, "age")
+    page.locator(".cut").last.press("Delete")
+    expect(page.locator(".facts")).to_contain_text("by hand")
+    assert page.evaluate("document.activeElement.closest('.feature') !== null")
+    page.get_by_label("Trend").last.press("ArrowDown")
+    page.keyboard.press("Escape")
+    settle(page)
+    expect(page.locator(".facts")).to_contain_text("by hand")
+
+
+def test_each_tab_keeps_its_own_work(page, shared):
+    other = page.context.new_page()
+    other.goto(shared.address)
+    for tab, note in ((page, "Mine"), (other, "Theirs")):
+        open_feature(tab, "age")
+        enter(tab, "Note", note)
+    page.reload()
+    expect(page.get_by_label("Note", exact=True)).to_have_value("Mine")

@@ -185,3 +185,20 @@ def test_a_longer_list_of_features_raises_max_features_too(folder):
         )
     with params_of(folder) as params:
         assert params["models"]["scorecard"] == {"max_features": 3, "features": ["age", "usage", "arrears"]}
+
+
+def test_a_formula_that_another_card_names_cannot_be_removed(tmp_path):
+    models = {"scorecard": {}, "logistic": {"features": ["loan_to_value"]}}
+    run_in(tmp_path, awkward_loans(2000), {"models": models, "derive": [RATIO]})
+    with contextlib.chdir(tmp_path), pytest.raises(WoeflowError, match=r"models\.logistic\.features names"):
+        answers = Answers(None)
+        answers.card({"draft": answers.project({})["saved"] | {"derive": []}})
+
+
+def test_a_formula_that_singles_out_a_loan_tells_nothing_of_its_outcome(shared):
+    table, saved = awkward_loans()[:12], shared.ask("project")["saved"]
+    formulas = (f'CASE WHEN "月收入" = {income} THEN age END' for income in table["月收入"])
+    views = [
+        shared.ask("feature", draft=saved | {"derive": [{"name": "x", "formula": each}]}, name="x") for each in formulas
+    ]
+    assert {view["iv"] for view in views} <= {None, 0} and None in {view["iv"] for view in views}

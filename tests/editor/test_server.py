@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.editor.conftest import editing
-from tests.projects import new_project, params_of
+from tests.projects import new_project, params_of, repro
 from tests.support import wait_for, woeflow
 
 
@@ -104,3 +104,19 @@ def test_a_run_that_fails_gives_its_error_and_no_test_figure(folder):
         progress = wait_for(lambda: (found := editor.ask("progress"))["failure"] and not found["is_running"] and found)
     assert "notes.md" in progress["failure"] and "AUC" not in progress["failure"]
     assert "prepare" in progress["stages"]
+
+
+def test_after_a_failed_run_its_cause_can_be_undone(folder):
+    with params_of(folder) as params:
+        params["models"]["logistic"] = {"features": ["age", "arrears"]}
+    repro(folder)
+    with editing(folder) as editor:
+        project = editor.ask("project")
+        edits = {"overrides": [{"feature": "age", "cuts": []}], "derive": [{"name": "twice", "formula": "usage * 2"}]}
+        version = editor.ask("save", draft=project["saved"] | edits, version=project["version"])["version"]
+        editor.ask("run")
+        wait_for(lambda: not editor.ask("progress")["is_running"], seconds=180)
+        assert "models.logistic.features" in editor.ask("progress")["failure"]
+        assert editor.ask("project")["version"] == version
+        undone = editor.ask("save", draft=project["saved"], version=version)
+    assert undone["saved_card"] == project["saved_card"] and not undone["is_run"]

@@ -60,3 +60,12 @@ def test_a_huge_column_is_not_read_for_scoring_and_is_refused_for_training(tmp_p
     assert list(cells_of(to_score(tmp_path / "loans.parquet", AGE))) == ["Age"]
     with pytest.raises(WoeflowError, match=r"limit.*'notes'"):
         read_table(tmp_path / "loans.parquet")
+
+
+def test_a_page_that_fails_its_checksum_is_refused(tmp_path):
+    file = tmp_path / "loans.parquet"
+    options = {"compression": "none", "use_dictionary": False, "write_statistics": False, "write_page_checksum": True}
+    pq.write_table(pa.table({"age": [30.0, 41.0]}), file, **options)
+    file.write_bytes(file.read_bytes().replace(np.float64(41).tobytes(), np.float64(42).tobytes()))
+    with pytest.raises(WoeflowError, match="damaged"):
+        read_table(file)

@@ -29,7 +29,11 @@ BEFORE = [A | {"note": "x # y"}, B]
     [
         ([*BEFORE, C], "# Second\n", '# Second\n    - {feature: "c"}\n'),
         ([C, *BEFORE], "# About a\n", '# About a\n    - {feature: "c"}\n'),
-        ([A, B], "-   feature: a   # No #1\n        note: 'x # y'", '- {feature: "a"}  # No #1'),
+        ([A, B], "\n        note: 'x # y'", ""),
+        ([C, B], "-   feature: a   # No #1\n        note: 'x # y'", '- {feature: "c"}  # No #1'),
+        ([BEFORE[0] | {"cuts": [1]}, B], "y'\n", "y'\n        cuts: [1]\n"),
+        ([A | {"note": "z"}, B], "'x # y'", '"z"'),
+        ([BEFORE[0], B | {"cuts": [1]}], "b}", "b, cuts: [1]}"),
         (BEFORE[:1], "    - {feature:   b}  # Second\n", ""),
         ([], LIST[LIST.index("   # Mine") : LIST.index("\n\n")], " []  # Mine  # About a  # No #1  # Second"),
     ],

@@ -26,9 +26,11 @@ from woeflow.dataset.date_spellings import (
     rival_layouts,
     tidied,
 )
+from woeflow.dataset.schema import Range
 
 BLANK_DATES = (*BLANK_WORDS, "nat")
 _SAMPLE = 200
+_MOST_YEARS_AHEAD = 20
 _MOST_YEARS_WITH_A_GAP = 95
 _GUESSED_LAYOUTS = [*USUAL_LAYOUTS, "%Y", "excel", "unix", "unix_ms"]
 """SAS's counts look like Excel's, so only data.date_format can name them."""
@@ -105,18 +107,25 @@ def date_layout(name: str, cells: AnyCells, date_format: str | None) -> str:
     return layout
 
 
-def check_century(name: str, cells: AnyCells, layout: str) -> None:
-    """Years that run on through 49 and 50, as those of birth do, would be torn a century apart."""
-    if "%y" not in layout:
-        return
-    days = np.asarray(type_dates(cells, layout).values)
-    years = np.unique(days[~np.isnan(days)] // 10_000) - FIRST_SHORT_YEAR
-    at_each_end = np.isin(years, range(5)).sum(), np.isin(years, range(95, 100)).sum()
-    if min(at_each_end) >= 2 and len(years) <= _MOST_YEARS_WITH_A_GAP:
+def believable_dates(name: str, cells: AnyCells, layout: str) -> Range | None:
+    """A year of two digits may have been given the wrong century, as a birth in 1945 is read as 2045.
+
+    It then lies far beyond the others. That is refused in training, and flagged in scoring.
+    """
+    days = np.asarray(type_dates(cells, layout).values) if "%y" in layout else np.zeros(0)
+    years = np.unique(days[~np.isnan(days)] // 10_000)
+    if not len(years):
+        return None
+    in_window = years - FIRST_SHORT_YEAR
+    at_each_end = np.isin(in_window, range(5)).sum(), np.isin(in_window, range(95, 100)).sum()
+    runs_through = min(at_each_end) >= 2 and len(years) <= _MOST_YEARS_WITH_A_GAP
+    lie_apart = years[1:][np.diff(years) > _MOST_YEARS_AHEAD]
+    if runs_through or lie_apart.max(initial=0) >= FIRST_SHORT_YEAR + 75:
         raise WoeflowError(
             f"Column '{name}' has years of two digits on both sides of 50, so their century is unclear. Write them "
             "with four digits."
         )
+    return None, float((years[-1] + _MOST_YEARS_AHEAD) * 10_000 + 1231)
 
 
 def type_dates(cells: AnyCells, layout: str) -> TypedColumn:

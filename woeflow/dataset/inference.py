@@ -13,7 +13,7 @@ from woeflow._utils.parallel import on_all_cores
 from woeflow.dataset.categories import TRUTH_VALUES
 from woeflow.dataset.cells import Cells, Numbers, are_padded, as_text, is_text, read_labels, read_numbers, word_values
 from woeflow.dataset.columns import Ints, Labels, Mask, are_whole, key_of
-from woeflow.dataset.date_cells import check_century, date_layout
+from woeflow.dataset.date_cells import believable_dates, date_layout
 from woeflow.dataset.dates import look_like_dates
 from woeflow.dataset.decimal_mark import choose_mark, clear_mark, spellings
 from woeflow.dataset.identifiers import (
@@ -190,8 +190,8 @@ def input_type(name: str, cells: Cells, table: TableFacts) -> Feature:
     evidence = spellings(cells)
     found = _infer(name, cells, evidence, table.kinds.get(name), table)
     if name not in table.kinds and (name == table.date or found.set_aside == RAW_DATE):
-        check_century(name, cells, layout := date_layout(name, cells, table.date_format))
-        return Feature(name, "date", date_layout=layout)
+        layout = date_layout(name, cells, table.date_format)
+        return Feature(name, "date", date_layout=layout, usual=believable_dates(name, cells, layout))
     if found.feature:
         return _completed(found.feature, table)
     has_words = (unreadable := read_numbers(cells).unreadable) is not None and unreadable.mean() > 0.1

@@ -30,7 +30,7 @@ def alerts_of(counted: CountedBins, points: Floats | None, *, strictly: bool) ->
         Alert(
             slot=slot,
             kind="tiny",
-            text=f"“{labels[slot]}” has only {tally.rows[slot]:,} rows ({tally.shares[slot]:.1%}).",
+            text=f"“{labels[slot]}” holds only {tally.rows[slot]:,} of the rows ({tally.shares[slot]:.1%}).",
         )
         for slot in np.flatnonzero(is_tiny).tolist()
     ]

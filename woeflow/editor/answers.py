@@ -69,7 +69,7 @@ class Answers:
             "version": project.version,
             "saved": project.saved.as_data(),
             "saved_card": card_view(self._refitter.fit(project.saved), project.saved, self._wall),
-            "is_run": project.saved.as_data() == project.as_run.as_data(),
+            "is_run": project.saved.as_data() == project.as_run.as_data() and not project.has_failed_run,
             "columns": {name: quoted(name) for name in project.schema.columns if name not in unusable},
             "discovered": [each.row() for each in project.discovered.found],
         }
@@ -93,9 +93,15 @@ class Answers:
         self._project.save(asked.draft, asked.version)
         return self.project({})
 
+    def _after_run(self, has_succeeded: bool) -> None:
+        if has_succeeded:
+            self._open(self.card_name)
+        else:
+            self._project.keep_after_failed_run()
+
     def run(self, _: Mapping[str, Any]) -> Answer:
         if not self._is_running:
-            self._run = PipelineRun(then=lambda: self._open(self.card_name))
+            self._run = PipelineRun(then=self._after_run)
         return self.progress({})
 
     def progress(self, _: Mapping[str, Any]) -> Answer:

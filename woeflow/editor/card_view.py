@@ -45,6 +45,11 @@ def why_off_the_card(fitted: Fitted, name: str) -> str:
     return f"It was not selected: {fitted.decisions[name].reason}." if name in fitted.decisions else ""
 
 
+def _has_few_values(counted: CountedBins) -> bool:
+    rows = counted.tallies["train"].rows
+    return bool(0 < rows.sum() - rows.max() < FEWEST_BORROWERS)
+
+
 def glance(rows: Rows, counted: CountedBins) -> dict[str, Any]:
     """A feature's IV, its stability between the earlier and later training rows, and its small chart."""
     bins, tally = counted.bins, counted.tallies["train"]
@@ -54,7 +59,8 @@ def glance(rows: Rows, counted: CountedBins) -> dict[str, Any]:
         "name": bins.feature,
         "kind": bins.kind,
         "formula": counted.feature.formula and counted.feature.formula.text,
-        "iv": woe_and_iv(counted.observed, rows.pure_bins).total_iv,
+        # That of a feature which only a few rows have would tell their outcomes.
+        "iv": None if _has_few_values(counted) else woe_and_iv(counted.observed, rows.pure_bins).total_iv,
         "psi": psi_between_halves(slots, bins.size, rows.sample.outcome.weights, rows.stored.is_late),
         "ordinary": bins.ordinary,
         "shares": figures(tally.shares[shown]),

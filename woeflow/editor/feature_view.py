@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from woeflow._utils.errors import WoeflowError
+from woeflow._utils.messages import Message
 from woeflow.binning.bins import Bins
 from woeflow.binning.search.fit import fit_bins
-from woeflow.binning.settings import FeatureSettings
+from woeflow.binning.settings import FeatureSettings, Override
 from woeflow.binning.woe import woe_and_iv
 from woeflow.dataset.columns import Column, Floats, Labels, key_of, label_of, match_column
 from woeflow.editor.alerts import alerts_of
@@ -18,6 +19,8 @@ from woeflow.editor.rows import Rows
 from woeflow.models.additive import Term
 from woeflow.report.counted_bins import CountedBins, Tally, count_bins
 from woeflow.report.ranges import range_labels
+from woeflow.selection.leaks import why_a_leak
+from woeflow.selection.settings import MergeSettings
 from woeflow.training.joint.fine_bins import FINE_BINS, fine_cuts, least_share
 from woeflow.training.steering.by_hand import slot_of
 
@@ -123,9 +126,27 @@ def _slots(counted: CountedBins, term: Term | None, rows: Rows, draft: Draft, ap
     return slots
 
 
+def _is_same_column(fitted: Fitted, rows: Rows, name: str) -> bool:
+    return fitted.rows.features.get(name) == rows.features[name]
+
+
 def _is_binned_alike(fitted: Fitted, rows: Rows, name: str, settings: FeatureSettings) -> bool:
-    is_same_column = fitted.rows.features.get(name) == rows.features[name]
-    return is_same_column and bool(fitted.binning.fitted_with({name: settings}))
+    return _is_same_column(fitted, rows, name) and bool(fitted.binning.fitted_with({name: settings}))
+
+
+def _is_news(remark: Message, override: Override | None) -> bool:
+    """Remarks on the screening bins are not, nor that bins by hand break a trend that nobody chose."""
+    return bool(
+        override and override.is_manual and ("trend" in override.model_fields_set or "trend" not in remark.code)
+    )
+
+
+def _leak(refitter: Refitter, rows: Rows, bins: Bins) -> str:
+    """So that a formula's preview can tell what selection will."""
+    merging = refitter.project.params.section("merge_features", MergeSettings)
+    if not rows.features[bins.feature].formula or match_column(bins.feature, merging.include):
+        return ""
+    return str(why_a_leak(rows.sample.column(bins.feature), rows.sample.outcome, bins, merging.leak_auc) or "")
 
 
 def feature_view(refitter: Refitter, draft: Draft, asked: str) -> dict[str, Any]:
@@ -139,17 +160,23 @@ def feature_view(refitter: Refitter, draft: Draft, asked: str) -> dict[str, Any]
     binning = rows.binning([rows.features[name]], [override] if override else [])
     settings, column = binning.settings[name], rows.sample.column(name)
     term = next((each for each in fitted.card.terms if each.bins.feature == name), None)
-    is_on_card = term is not None
-    term = term if exact or _is_binned_alike(fitted, rows, name, settings) else None
-    bins = term.bins if term else binning.bins[name]
+    is_on_card, bins = term is not None, binning.bins[name]
+    # The fit has yet to choose its bins. Until then the card's last ones stay, rather than the screening bins.
+    is_provisional = not (exact or settings.is_manual) and (is_on_card or name in draft.features)
+    if term and (exact or _is_binned_alike(fitted, rows, name, settings)):
+        bins, is_provisional = term.bins, False
+    elif term:
+        bins, term = term.bins if is_provisional and _is_same_column(fitted, rows, name) else bins, None
     counted = count_bins({name: bins}, rows.features, {"train": rows.sample})[name]
     view = glance(rows, counted) | {
         "is_fitted": exact is not None,
+        "is_provisional": is_provisional,
         "is_on_card": is_on_card,
+        "leak": _leak(refitter, rows, binning.bins[name]),
         "why_off": "" if is_on_card else why_off_the_card(fitted, name),
         "barred": name in fitted.barred,
         "bad_rate": rows.sample.outcome.bad_rate,
-        "remarks": [str(each) for each in binning.bins[name].remarks if settings.is_manual],
+        "remarks": [str(each) for each in binning.bins[name].remarks if _is_news(each, override)],
     }
     if not counted.labels:
         return view | {"slots": [], "alerts": [], "fine": []}

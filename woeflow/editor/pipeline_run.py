@@ -23,8 +23,8 @@ def _stage_count() -> int:
 class PipelineRun:
     """What the stages print is not passed on, since it holds figures of the test rows. Only their errors are."""
 
-    def __init__(self, then: Callable[[], None]) -> None:
-        """`then` is called after a run that succeeds, and may raise an error for the page."""
+    def __init__(self, then: Callable[[bool], None]) -> None:
+        """`then` is told whether the run has succeeded, and may raise an error for the page."""
         self._total, self._stages, self._errors, self.is_running = _stage_count(), list[str](), list[str](), True
         # DVC starts each stage with whichever `python` is first on the PATH.
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
@@ -39,7 +39,7 @@ class PipelineRun:
         )
         Thread(target=self._follow, args=(then,)).start()
 
-    def _follow(self, then: Callable[[], None]) -> None:
+    def _follow(self, then: Callable[[bool], None]) -> None:
         try:
             with self._process as process:
                 for line in process.stdout or ():
@@ -51,7 +51,7 @@ class PipelineRun:
                 self._errors = self._errors or [f"`dvc repro` ended with status {process.returncode}."]
             else:
                 self._errors = []
-                then()
+            then(not process.returncode)
         except (ValueError, OSError) as error:
             self._errors.append(str(error))
         finally:

@@ -77,7 +77,7 @@ class Project:
         self.card = _card_to_edit(self.params, card)
         if reason := why_stale(paths.MODELS / self.card, inputs=(*_RESULTS[:-1], paths.FITTED / self.card)):
             raise WoeflowError(f"The project is out of date: {reason}.")
-        self._samples = _state_of_samples()
+        self._samples, self.has_failed_run = _state_of_samples(), False
         self.schema, self.summary = load(paths.SCHEMA, Schema), load(paths.SUMMARY, Summary)
         self.binning, self.forest = load(paths.BINS, Binning), load(paths.FOREST_VERDICTS, Verdicts)
         self.discovered = load_discovered()
@@ -91,6 +91,14 @@ class Project:
     @property
     def has_moved_on(self) -> bool:
         return not PARAMS.exists() or PARAMS.read_bytes() != self._content or _state_of_samples() != self._samples
+
+    def keep_after_failed_run(self) -> None:
+        """It may have prepared the rows anew, with other formulas. If they are the same rows, editing goes on."""
+        if paths.SUMMARY.exists() and PARAMS.read_bytes() == self._content:
+            summary = load(paths.SUMMARY, Summary)
+            if (summary.sha256, summary.samples) == (self.summary.sha256, self.summary.samples):
+                self._samples = _state_of_samples()
+        self.has_failed_run = True
 
     def refuse_new_samples(self) -> None:
         if _state_of_samples() != self._samples:

@@ -57,7 +57,7 @@ class Refitter:
             return Rows(project, stored, derive)
 
         self.rows_for, self._cards = rows_for, dict[str, Fitted]()
-        self.latest = self.fit(project.as_run)
+        self.latest = self._cards[project.as_run.for_fitting()] = self._fit(project.as_run, is_on_disk=True)
 
     def known(self, draft: Draft) -> Fitted | None:
         return self._cards.get(draft.for_fitting())
@@ -68,7 +68,7 @@ class Refitter:
         self._cards, self.latest = dict([*others[1 - _CARDS_KEPT :], (draft.for_fitting(), fitted)]), fitted
         return fitted
 
-    def _fit(self, draft: Draft) -> Fitted:
+    def _fit(self, draft: Draft, *, is_on_disk: bool = False) -> Fitted:
         params, name, rows = self.project.params, self.project.card, self.rows_for(draft.derive)
         schema, sample = rows.schema, rows.sample
         merging, train = params.section("merge_features", MergeSettings), params.section("train", TrainSettings)
@@ -78,14 +78,16 @@ class Refitter:
         decisions = decide(sample, binning, by_iv, rows.forest, merging, schema.set_aside)
         selected = [column for column in schema.columns if decisions[column].selected]
         barred = barred_after_selection(schema, decisions.values(), merging)
+        # Of every model, since another card may name a formula that the draft has removed.
+        models = params.models | {name: draft.options(params, name)}
+        inputs = inputs_by_model(models, selected, barred, schema, binning, binning)[name]
 
-        if draft is self.project.as_run:
+        if is_on_disk:
             model = read_model(paths.FITTED / name / "model")
             on_disk = Predictions.load(paths.PREDICTIONS / f"{name}.npz")
             predictions = Predictions({"train": on_disk.by_sample["train"]}, on_disk.held_out)
         else:
-            options, scaling = draft.options(params, name), params.section("scaling", Scaling)
-            inputs = inputs_by_model({name: options}, selected, barred, schema, binning, binning)[name]
+            options, scaling = models[name], params.section("scaling", Scaling)
             settings = FitSettings(name=name, options=options, train=train, scaling=scaling, seed=params.seed)
             model, predictions = fit_model(sample, inputs, settings, rows.declined(inputs.names, train))
             refuse_card_without_points(model)

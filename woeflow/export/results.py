@@ -73,7 +73,8 @@ class Results:
     def _too_many_blanks(self) -> Expr:
         if self._model.most_blanks is None:
             return NEVER
-        blanks = (case([(self.judged[name].is_blank, 1)], 0) for name in self._model.blanks_counted)
+        counted = (*self._model.blanks_counted, *self._model.sources_counted)
+        blanks = (case([(self.judged[name].is_blank, 1)], 0) for name in counted)
         return step("blanks", _sum(0, blanks)) > self._model.most_blanks
 
     def _flags_of(self, name: str) -> list[tuple[Expr, Flag]]:
@@ -81,7 +82,7 @@ class Results:
         own = self.judged[name]
         faults = dict.fromkeys(state.fault for state in own.states if state.fault)
         flags = [(own.has_fault(fault), Flag(name, fault)) for fault in faults]
-        among_many = all_of(own.is_blank, self._too_many_blanks)
+        among_many = all_of(own.is_blank, self._too_many_blanks) if name in self._model.bins else NEVER
         return [*flags, (among_many, Flag(name, "too many blanks"))]
 
     @property

@@ -11,7 +11,7 @@ import numpy as np
 from woeflow._utils.errors import WoeflowError
 from woeflow.dataset.categories import ERROR_SIGN, TRUTH_VALUES
 from woeflow.dataset.cells import BLANK_WORDS, TypedColumn, word_values
-from woeflow.dataset.columns import Labels, key_of
+from woeflow.dataset.columns import Labels, is_blank, key_of
 from woeflow.dataset.date_cells import BLANK_DATES
 from woeflow.dataset.schema import Feature
 from woeflow.dataset.typed import vocabulary_of
@@ -73,7 +73,7 @@ def _state(model: Model, feature: Feature, value: float | str, *, unreadable: bo
     bins = model.bins.get(feature.name)
     fault = fault_of(feature, bins, TypedColumn(column, np.array([unreadable])))
     if bins is None:
-        return State(fault)
+        return State(fault, is_blank=feature.name in model.sources_counted and bool(is_blank(column)[0]))
     slot, reason = int(bins.locate(column)[0]), model.reason_of(feature.name, column, np.array([unreadable]))
     return State(fault, slot, slot == bins.missing_slot, reason.names[reason.codes[0]])
 

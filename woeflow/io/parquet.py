@@ -116,7 +116,12 @@ class ParquetPiece:
             metadata = pq.read_metadata(stream)
             coded = self._coded_text(metadata, set(names))
             with pq.ParquetFile(
-                stream, metadata=metadata, read_dictionary=coded, buffer_size=2**16, pre_buffer=False
+                stream,
+                metadata=metadata,
+                read_dictionary=coded,
+                buffer_size=2**16,
+                pre_buffer=False,
+                page_checksum_verification=True,
             ) as file:
                 kept, passed = [], 0
                 for batch in file.iter_batches(self.rows, list(self.row_groups), names, use_threads=False):

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from woeflow._utils.errors import WoeflowError
 from woeflow.dataset.cells import as_text
 from woeflow.dataset.columns import are_whole, key_of, label_of, match_column
+from woeflow.dataset.names import says_age
 from woeflow.dataset.schema import Feature
 from woeflow.io.header import column_names
 from woeflow.io.known import known_columns
@@ -165,6 +166,7 @@ class StatisticalFile:
     def coded_columns(self, among: Collection[str]) -> list[str]:
         """Those with a few whole numbers and a format of the SAS user's own, whose labels are in a catalogue."""
         names = [name for name in self.columns if name in among and self._is_number(name) and self._program == "SAS"]
+        names = [name for name in names if not says_age(name)]  # Its format is one of bands.
         seen: dict[str, set[float]] = {name: set() for name in names if is_user_defined(self._format(name))}
         for chunk in self._chunks(list(seen)) if seen else ():
             for name, values in list(seen.items()):

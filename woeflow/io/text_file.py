@@ -19,6 +19,7 @@ import pyarrow.csv as pa_csv
 
 from woeflow._utils.errors import WoeflowError
 from woeflow._utils.messages import code
+from woeflow.io.arrow_file import arrow_file
 from woeflow.io.encoding import ASCII, ENCODING_HELP, detect_encoding, refuse_binary
 from woeflow.io.header import column_names, find_header, most_names
 from woeflow.io.known import known_columns
@@ -193,7 +194,9 @@ class TextFile:
         odd_rows = OddRows(self._layout, self._place, self.dropped)
         # No tidy name starts with a space.
         names = [*self.columns, *(f" {at}" for at in range(len(self.columns), self._cells_per_line))]
-        with _opened(self.path) as stream, self._plain_faults(odd_rows):
+        # Arrow reads ahead on a thread, which aborts the program if it calls into Python while that is ending.
+        is_packed = self.path.suffix.lower() in (".gz", ".zip")
+        with (_opened if is_packed else arrow_file)(self.path) as stream, self._plain_faults(odd_rows):
             reader = pa_csv.open_csv(
                 stream,
                 pa_csv.ReadOptions(

@@ -83,6 +83,12 @@ class Model:
         ]
 
     @cached_property
+    def sources_counted(self) -> list[str]:
+        """The columns whose blanks count in place of those of a feature that may not apply."""
+        terms = (each.name for each in self.features if each.formula and each.formula.may_not_apply)
+        return list(dict.fromkeys(name for term in terms for name in self.inputs_of(term) if name not in self.bins))
+
+    @cached_property
     def needed(self) -> dict[str, Feature]:
         """The features and their sources, each after those that it follows from."""
         by_name = {each.name: each for each in (*self.features, *self.sources)}

@@ -12,6 +12,7 @@ from woeflow.models.model import Model
 from woeflow.models.scaling import probability
 from woeflow.pipeline.params import Params
 from woeflow.scoring.decisions import APPROVE, Standing, decided_by, riskiest_in, rules_in
+from woeflow.training.experience import with_blanks_of_sources
 from woeflow.training.policy import TrainingRows, chosen_cutoff, policy_of, with_reasons, with_rules
 from woeflow.training.predictions import Predictions
 from woeflow.training.settings import ModelSettings, PolicySettings, TrainSettings
@@ -30,7 +31,9 @@ def with_decisions(
     train, scope = params.section("train", TrainSettings), scope_of(schema, samples["train"])
     policy = policy_of(params.section("policy", PolicySettings), scope, barred_from_rules(schema))
     models = {
-        name: with_reasons(with_rules(model, policy, scope), train.reasons, schema.columns)
+        name: with_reasons(
+            with_blanks_of_sources(with_rules(model, policy, scope), samples["train"]), train.reasons, schema.columns
+        )
         for name, model in fitted.items()
     }
     any_model, outcome = next(iter(models.values())), samples["train"].outcome

@@ -62,6 +62,30 @@ def _replaced(text: str, key: Node, node: Node, value: Any) -> str:
     return text[:start] + _after_colon(value, key.start_mark.column, _comments(text, node, start, end)) + text[end:]
 
 
+def _with_keys(text: str, node: Node, before: dict[str, Any], after: dict[str, Any]) -> str:
+    """An entry's own text, in which keys that are as `before` keep their spelling and their comments."""
+    is_block, pairs = _is_block(node, MappingNode), {}
+    ends = [*(key.start_mark.index for key, _ in node.value[1:]), _line_end(text, _end(text, node))]
+    for (key, value), end in zip(node.value, ends, strict=True):
+        start, end = key.start_mark.index, end if is_block else _end(text, value)
+        if key.value in after and after[key.value] == before.get(key.value):
+            pairs[key.value] = text[start:end].rstrip()
+        elif key.value in after:
+            pairs[key.value] = f"{key.value}: {on_one_line(after[key.value])}{_comments(text, value, start, end)}"
+    pairs |= {key: f"{key}: {on_one_line(value)}" for key, value in after.items() if key not in pairs}
+    if is_block:
+        return f"\n{' ' * node.start_mark.column}".join(pairs.values())
+    return f"{{{', '.join(pairs.values())}}}{text[node.end_mark.index : ends[-1]]}"
+
+
+def _changed_item(text: str, node: Node, span: tuple[int, int], lead: str, before: Any, after: Any) -> str:
+    """Entries are known by their first key. Comments inside braces have no place but the end of a new line."""
+    is_same = isinstance(node, MappingNode) and next(iter(before.items())) == next(iter(after.items()))
+    if is_same and not (node.flow_style and _comments(text, node, span[0], node.end_mark.index)):  # type: ignore[attr-defined]
+        return text[span[0] : node.start_mark.index] + _with_keys(text, node, before, after)
+    return lead + on_one_line(after) + _comments(text, node, *span)
+
+
 def _with_items(text: str, node: Node, before: Sequence[Any], after: Sequence[Any]) -> str:
     """Items that are as `before` keep their lines."""
     items, lead = _inside(node), f"\n{' ' * node.start_mark.column}- "
@@ -71,13 +95,16 @@ def _with_items(text: str, node: Node, before: Sequence[Any], after: Sequence[An
     for change, first, last, new_first, new_last in reversed(matcher.get_opcodes()):
         if change == "equal":
             continue
-        lines = [lead + on_one_line(each) for each in after[new_first:new_last]]
+        added = after[new_first:new_last]
+        changed = [
+            _changed_item(text, items[at], spans[at], lead, before[at], each)
+            for at, each in zip(range(first, last), added, strict=False)
+        ]
         place = spans[last - 1][1] if last else spans[0][0]
-        text = text[:place] + "".join(lines[last - first :]) + text[place:]
-        for at in reversed(range(first, last)):
-            comments = _comments(text, items[at], *spans[at])
-            line = lines[at - first] + comments if at - first < len(lines) else ""
-            text = text[: spans[at][0]] + line + text[spans[at][1] :]
+        text = text[:place] + "".join(lead + on_one_line(each) for each in added[len(changed) :]) + text[place:]
+        changed += [""] * (last - first - len(changed))
+        for (start, end), line in reversed(list(zip(spans[first:last], changed, strict=True))):
+            text = text[:start] + line + text[end:]
     return text
 
 

@@ -78,7 +78,9 @@ def flags_of(model: Model, typed: Typed) -> dict[Flag, Mask]:
     """The rows of each flag that any row has, in the order of the model's features and sources."""
     found = {each.name: _faults(each, model.bins[each.name], typed[each.name]) for each in model.features}
     # An unreadable cell is in the blanks' slot, and counts: so spoiling a blank cannot lift the doubt from the others.
-    blanks = np.add.reduce([found[name][1] for name in model.blanks_counted], dtype=np.int16)
+    counted = [found[name][1] for name in model.blanks_counted]
+    counted += [is_blank(typed[name].values) for name in model.sources_counted]
+    blanks = np.add.reduce(counted, dtype=np.int16)
     too_blank = (
         None if model.most_blanks is None or blanks.max(initial=0) <= model.most_blanks else blanks > model.most_blanks
     )

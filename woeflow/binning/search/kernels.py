@@ -11,21 +11,18 @@ from woeflow.dataset.columns import Floats, Ints
 IMPOSSIBLE = -1e300
 _TIE = 1e-11
 
+Problem = tuple[Floats, Floats, Floats, float, tuple[float, float, float, float, float, float, float, float]]
+"""The cumulative goods, bads and seen bads, the leeway, and the rules."""
+Workspace = tuple[Floats, Ints, Floats, Ints]
+
 
 @compiled
 def best_partition(
     at: Ints,
-    good: Floats,
-    bad: Floats,
-    seen_bad: Floats,
-    leeway: float,
-    rules: tuple[float, float, float, float, float, float, float, float],
+    problem: Problem,
     direction: int,
     may_turn: bool,
-    best: Floats,
-    origin: Ints,
-    segment: Floats,
-    chosen: Ints,
+    workspace: Workspace,
 ) -> tuple[float, int]:
     """The highest IV over all ways to cut the pre-bins at some of the positions `at`, and how many cuts it takes.
 
@@ -34,6 +31,7 @@ def best_partition(
     other way if `may_turn`. Unless `seen_bad` is empty, its rates must move the same way at each cut, or against it
     by a chi-square below `leeway`. The cuts are left in `chosen`, last first.
     """
+    (good, bad, seen_bad, leeway, rules), (best, origin, segment, chosen) = problem, workspace
     goods, bads, good_scale, bad_scale, min_rows, min_bads, min_chi2, smoothing = rules
     last, max_bins = len(at) - 1, best.shape[3]
     for j in range(1, last + 1):
@@ -105,24 +103,17 @@ def best_partition(
 @compiled
 def refined_partition(
     at: Ints,
-    good: Floats,
-    bad: Floats,
-    seen_bad: Floats,
-    leeway: float,
-    rules: tuple[float, float, float, float, float, float, float, float],
+    problem: Problem,
     direction: int,
     may_turn: bool,
-    best: Floats,
-    origin: Ints,
-    segment: Floats,
-    chosen: Ints,
+    workspace: Workspace,
     cuts: int,
 ) -> tuple[float, int]:
     """Solve again among the neighbours of the `chosen` cuts, ever closer, down to single pre-bins.
 
     `at` is only room for those neighbours.
     """
-    end, iv = len(good) - 1, 0.0
+    end, chosen, iv = len(problem[0]) - 1, workspace[-1], 0.0
     reach = end // 40 + 1
     while reach and cuts:
         at[0], count = 0, 1
@@ -136,9 +127,7 @@ def refined_partition(
                         at[later] = at[later - 1]
                     at[place], count = position, count + 1
         at[count] = end
-        iv, cuts = best_partition(
-            at[: count + 1], good, bad, seen_bad, leeway, rules, direction, may_turn, best, origin, segment, chosen
-        )
+        iv, cuts = best_partition(at[: count + 1], problem, direction, may_turn, workspace)
         reach = (reach + 2) // 4 if reach > 1 else 0
     return iv, cuts
 

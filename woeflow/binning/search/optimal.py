@@ -92,14 +92,14 @@ class Search:
         return Solution(iv, self._chosen[:cuts][::-1].tolist(), shape)
 
     def _solve(self, shape: str) -> Solution:
-        return self._solution(*best_partition(self._first, *self._problem, *_SHAPES[shape], *self._workspace), shape)
+        return self._solution(*best_partition(self._first, self._problem, *_SHAPES[shape], self._workspace), shape)
 
     def _refine(self, solution: Solution) -> Solution:
         cuts, shape = len(solution.positions), solution.shape
         if self._exact or not cuts:
             return solution
         self._chosen[:cuts] = solution.positions[::-1]
-        found = refined_partition(self._nearby, *self._problem, *_SHAPES[shape], *self._workspace, cuts)
+        found = refined_partition(self._nearby, self._problem, *_SHAPES[shape], self._workspace, cuts)
         return self._solution(*found, shape)
 
     def _best_of(self, *shapes: str, to_beat: float = 0) -> Solution:

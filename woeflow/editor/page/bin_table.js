@@ -46,7 +46,7 @@ function joinCell(view, at) {
     if (to < view.ordinary) return [[to, `joins bin ${to + 1}`]];
     return to !== at && other.code !== null && (other.route === to || to === slot.route) ? [[to, `joins ${shortened(extraName(other), 24)}`]] : [];
   });
-  const options = [["own", "has its own bin"], ["riskiest", "joins the riskiest bin"], ...targets];
+  const options = [["own", "has its own bin"], ...(isToRiskiest(view, "riskiest") ? [["riskiest", "joins the riskiest bin"]] : []), ...targets];
   const name = slot.route === at ? slot.label.split(" or Missing")[0] : extraName(slot);
   return h("span.range", h("span.name", name), choice(`Where ${extraName(slot)} goes`, chosen, options, (to) => joinBin(at, to)));
 }
@@ -91,11 +91,23 @@ function slotRow(view, slot, at) {
   );
 }
 
+/** So that a column of points or edges can be filled in from top to bottom. */
+function columnKeys(event) {
+  const kind = ["points", "edge"].find((each) => event.target.classList.contains(each));
+  const way = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!kind || !way) return;
+  const column = [...event.currentTarget.querySelectorAll(`input.${kind}`)];
+  const next = column[column.indexOf(event.target) + way];
+  next?.focus();
+  next?.select();
+  event.preventDefault();
+}
+
 function binTable(view) {
   const heads = ["Rows", "Share", "Bad rate", "WOE", "Points"].map((name) => h("th", name));
   return h(
     "table.bin-table",
     h("thead", h("tr", h("th", "#"), h("th.text", "Bin"), heads, h("th", h("span.unseen", "Actions")))),
-    h("tbody", view.slots.map((slot, at) => slotRow(view, slot, at))),
+    h("tbody", { onkeydown: columnKeys }, view.slots.map((slot, at) => slotRow(view, slot, at))),
   );
 }

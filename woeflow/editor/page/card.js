@@ -76,6 +76,7 @@ function cutoffPanel() {
     h("h3", "Cutoff", field("Cutoff", cutoff, typedCutoff, { class: "cutoff", title: "A score, or an approval rate such as 70%" })),
     strategyChart(strategy, cutoff, low, high),
     h("input", slider),
+    h("p.small.scale", h("span", low), h("span", "score"), h("span", high)),
     h(
       "dl.pair",
       { class: (state.isRefitting || state.cardError) && "pending" },

@@ -45,6 +45,11 @@ function smallChart({ shares, rates, ordinary, kind }, width, height) {
   );
 }
 
+function overTimeLegend(view) {
+  const key = (slot, at) => h("span", { title: slot.label }, h("i.swatch", { style: `background: ${colourOf(at)}` }), at < view.ordinary ? at + 1 : shortened(slot.label, 14));
+  return h("span.legend", view.slots.map((slot, at) => view.over_time.rates[at].some((rate) => rate != null) && key(slot, at)));
+}
+
 function overTimeChart(view) {
   const { periods, rates } = view.over_time;
   const [width, height, left, right, top, bottom] = [760, 190, 44, 740, 10, 166];

@@ -34,7 +34,7 @@ const tidyName = (name) => name.trim().replaceAll(/\s+/g, " ");
 async function previewFormula(dialog) {
   const name = tidyName(dialog.name) || "new formula";
   const isTaken = !dialog.isChange && state.draft.derive.some((each) => each.name === name);
-  const question = dialog.formula.trim() && !isTaken && { draft: withFormula(state.draft, name, dialog.formula.trim()), name };
+  const question = dialog.formula.trim() && !isTaken && { draft: asAutomatic(withFormula(state.draft, name, dialog.formula.trim()), name), name };
   const asked = [dialog.name, dialog.formula];
   const preview = await askPreview(question);
   if (preview === null || !same(asked, [dialog.name, dialog.formula])) return;
@@ -51,8 +51,10 @@ function openFormula(name = "", formula = "") {
   previewFormula(state.dialog);
 }
 
-function addFormula(name, formula, isForCard) {
-  const draft = withFormula(state.draft, name, formula);
+/** Bins set by hand stay with a changed formula, unless it now gives another `kind` of value. */
+function addFormula(name, formula, isForCard, kind) {
+  const isOtherKind = state.card.features.some((tile) => tile.name === name && tile.kind !== kind);
+  const draft = withFormula(isOtherKind ? asAutomatic(state.draft, name) : state.draft, name, formula);
   closeDialog();
   edit(isForCard ? withOnCard(draft, name, true) : draft);
   set({ search: "", only: "all" });
@@ -61,7 +63,8 @@ function addFormula(name, formula, isForCard) {
 
 function formulaPreview({ preview, isTyping }) {
   if (!preview) return h("p.empty", "Its bins show here as you type.");
-  if (preview.error) return h("pre.fault", { role: "alert" }, preview.error.replace(/^derive\[\d+\]\.\w+:? ?(is |uses )?/, (_, verb) => (verb ? `It ${verb}` : "")));
+  if (preview.error) return h("pre.fault", { role: "alert" }, plainly(preview.error));
+  if (!preview.slots.length) return h("p.empty", "Its bins would be too small to show.");
   const rows = preview.slots.filter((slot) => slot.rows).map((slot) =>
     h("tr", h("td.text", slot.label), h("td", percent(slot.share)), h("td", percent(slot.bad_rate))),
   );
@@ -110,7 +113,7 @@ function columnChoice(dialog) {
 function formulaDialog(dialog) {
   const { name, formula, isChange, isForCard, preview } = dialog;
   const isReady = tidyName(name) && preview && !preview.error && !dialog.isTyping;
-  const add = () => isReady && addFormula(tidyName(name), formula.trim(), isForCard && !isChange);
+  const add = () => isReady && addFormula(tidyName(name), formula.trim(), isForCard && !isChange && !preview.leak, preview.kind);
   const typing = (key) => ({
     value: dialog[key],
     spellcheck: "false",
@@ -121,13 +124,14 @@ function formulaDialog(dialog) {
       add();
     },
   });
-  const forCard = { type: "checkbox", checked: isForCard, onchange: () => inDialog(dialog, { isForCard: !isForCard }) };
+  const forCard = { type: "checkbox", checked: isForCard && !preview?.leak, disabled: Boolean(preview?.leak), onchange: () => inDialog(dialog, { isForCard: !isForCard }) };
   return {
     title: isChange ? "Change the formula" : "New formula",
     content: [
       h("label.stacked", "Name", h("input", { type: "text", disabled: isChange, placeholder: "loan_to_income", ...typing("name") })),
       h("label.stacked", "Formula", h("textarea", { rows: 2, placeholder: "loan_amount / income", ...typing("formula") })),
       h("div.formula-help", columnChoice(dialog), h("span.small", "+ − * / < = >, AND, OR, IN, CASE WHEN, COALESCE, LEAST, GREATEST, ABS, LN, months_between")),
+      preview?.leak && h("p.remark.amber", `▲ No card may take it. It is a ${preview.leak}.`),
       h("div.preview-room", formulaPreview(dialog)),
       !isChange && discoveredList(dialog),
     ],

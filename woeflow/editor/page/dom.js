@@ -27,6 +27,15 @@ function make(parent, node) {
   return element;
 }
 
+/** Text that is being typed stays, and so does the selection that the next key is to replace. */
+function showValue(element, value, isNew) {
+  const hasFocus = element === document.activeElement && element.localName !== "select";
+  if (element.isBeingTyped || element.value === value || (hasFocus && !isNew)) return;
+  const isSelected = hasFocus && element.selectionStart === 0 && element.selectionEnd === element.value.length;
+  element.value = value;
+  if (isSelected) element.select();
+}
+
 function update(element, { props, children }) {
   const before = element.described;
   element.described = props;
@@ -38,10 +47,7 @@ function update(element, { props, children }) {
     else element.setAttribute(name, value === true && !name.startsWith("aria-") ? "" : value);
   }
   patch(element, children);
-  const isBeingTyped = element === document.activeElement && element.localName !== "select";
-  if ("value" in props && (!isBeingTyped || props.value !== before.value) && element.value !== `${props.value}`) {
-    element.value = props.value;
-  }
+  if ("value" in props) showValue(element, `${props.value}`, props.value !== before.value);
   if ("checked" in props) element.checked = props.checked;
   props.after?.(element);
 }
@@ -61,6 +67,17 @@ function patch(parent, nodes) {
   while (parent.childNodes.length > nodes.length) parent.lastChild.remove();
 }
 
+const focusable = () => [...document.querySelectorAll(":is(button, input, select, a, [tabindex]):not(:disabled)")];
+
+/** If what had the focus goes, or is disabled, what then stands in its place gets it. */
+function keepingFocus(change) {
+  const focused = document.activeElement;
+  const place = focused.closest("main") ? focusable().indexOf(focused) : -1;
+  change();
+  if (place < 0 || (focused.isConnected && !focused.disabled) || document.querySelector("dialog[open]")) return;
+  if ([focused, document.body].includes(document.activeElement)) focusable()[place]?.focus({ preventScroll: true });
+}
+
 function button(label, onclick, props = {}) {
   return h("button", { type: "button", onclick, ...props }, label);
 }
@@ -68,21 +85,33 @@ function button(label, onclick, props = {}) {
 /** `options` are pairs of a value and its label. */
 function choice(label, value, options, onchoose, props = {}) {
   const onchange = (event) => onchoose(event.target.value);
+  // On a closed list, a browser takes each arrow or letter for a choice.
+  const onkeydown = (event) => {
+    const isChoosing = /^(Arrow|Page|Home|End|\S$)/.test(event.key) && !event.ctrlKey && !event.metaKey && event.key !== "/";
+    if (!isChoosing || !event.target.showPicker) return;
+    event.preventDefault();
+    event.target.showPicker();
+  };
   const items = options.map(([own, text]) => h("option", { value: own }, text));
-  return h("select", { "aria-label": label, value, onchange, ...props }, items);
+  return h("select", { "aria-label": label, value, onchange, onkeydown, ...props }, items);
 }
 
 /** A field that acts on Enter or on leaving it. `onenter` returns false to refuse the text. */
 function field(label, value, onenter, props = {}) {
-  const onchange = ({ target }) => {
-    if (onenter(target.value.trim()) === false) target.value = value;
+  const handlers = {
+    oninput: ({ target }) => (target.isBeingTyped = true),
+    onblur: ({ target }) => void (target.isBeingTyped = false),
+    onchange({ target }) {
+      target.isBeingTyped = false;
+      if (onenter(target.value.trim()) === false) target.value = value;
+    },
+    onkeydown(event) {
+      if (event.key !== "Escape" || !event.target.isBeingTyped) return;
+      Object.assign(event.target, { value, isBeingTyped: false });
+      event.stopPropagation();
+    },
   };
-  const onkeydown = (event) => {
-    if (event.key !== "Escape" || event.target.value === `${value}`) return;
-    event.target.value = value;
-    event.stopPropagation();
-  };
-  return h("input", { type: "text", "aria-label": label, value, onchange, onkeydown, autocomplete: "off", ...props });
+  return h("input", { type: "text", "aria-label": label, value, autocomplete: "off", ...handlers, ...props });
 }
 
 /** Follows a pointer that was pressed in `start` until it is let go, or Escape is pressed. */

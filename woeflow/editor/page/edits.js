@@ -88,14 +88,29 @@ function withShape(draft, shape) {
 }
 
 let edits = Promise.resolve();
+let editsWaiting = 0;
+
+const outlineOf = (view) => view.cuts ?? view.fine.map((each) => each.slot);
+
+/** Whether the bins on screen are there to be edited. Where the fit has yet to choose them, that takes the refit. */
+async function binsStand() {
+  await viewIsCurrent();
+  if (!state.view?.is_provisional) return state.view != null;
+  const seen = outlineOf(state.view);
+  while (state.isRefitting) await cardLoading;
+  await viewIsCurrent();
+  return !state.view ? false : same(seen, outlineOf(state.view)) || tell("The refit has just changed these bins. Please make that edit again.");
+}
 
 /** Edits wait their turn, so that each acts on the bins that the one before has made. */
 function editShape(change) {
   const name = state.open;
-  edits = edits.then(viewIsCurrent).then(() => {
-    if (state.view?.name !== name) return;
-    const shape = shapeOf(state.view);
-    const draft = change(shape) !== false && withShape(state.draft, shape);
+  editsWaiting += 1;
+  edits = edits.then(async () => {
+    const isReady = (await binsStand()) && state.view.name === name;
+    editsWaiting -= 1;
+    const shape = isReady && shapeOf(state.view);
+    const draft = shape && change(shape) !== false && withShape(state.draft, shape);
     if (draft) edit(draft);
   });
   return edits;
@@ -137,7 +152,10 @@ function mergeWithNext(at) {
     const [bin, next] = shape.bins.slice(at, at + 2);
     if (!next) return false;
     Object.assign(bin, { cut: next.cut, members: [...bin.members, ...next.members] });
-    if (bin.points !== next.points) bin.points = undefined;
+    if (bin.points !== next.points) {
+      bin.points = undefined;
+      tell("The merged bin's points are fitted again, in place of those set by hand.");
+    }
     dropBin(shape, next, bin);
   });
 }
@@ -171,20 +189,25 @@ function joinBin(slot, to) {
   });
 }
 
+/** Points for a bin fix the bins, or the next refit could hand them to other borrowers. */
 function setPoints(slot, points) {
   return editShape((shape) => {
+    shape.isFixed ||= points !== undefined && slot < shape.bins.length && shape.bins.length > 1;
     [...shape.bins, ...shape.extras][slot].points = points;
   });
 }
 
 /** Points by hand are for bins that the new trend would not keep, and so go with them. */
 function setTrend(name, trend) {
-  const draft = isManual(overrideOf(name)) ? withPoints(state.draft, name, []) : state.draft;
+  const wasManual = isManual(overrideOf(name));
+  const draft = wasManual ? withPoints(state.draft, name, []) : state.draft;
+  if (wasManual) tell("The fit now chooses its cuts and points, under this trend. Undo brings yours back.");
   edit(withOverride(draft, name, { cuts: undefined, trend: trend || undefined }));
 }
 
 const setNote = (name, note) => edit(withOverride(state.draft, name, { note: note || undefined }));
-const backToAutomatic = (name) => edit(withPoints(withOverride(state.draft, name, without([...BY_HAND, "trend"])), name, []));
+const asAutomatic = (draft, name) => withPoints(withOverride(draft, name, without([...BY_HAND, "trend"])), name, []);
+const backToAutomatic = (name) => edit(asAutomatic(state.draft, name));
 
 function featuresOnCard(draft = state.draft) {
   if (draft.features.length) return draft.features;
@@ -199,8 +222,9 @@ function withOnCard(draft, name, isOn) {
 
 function putOnCard(name, isOn) {
   const draft = withOnCard(state.draft, name, isOn);
-  if (draft.features.length) edit(draft);
-  else tell("A card needs at least one feature.");
+  if (!draft.features.length) return tell("A card needs at least one feature.");
+  if (!isOn && hasPoints(name)) tell("Its points by hand go with it. Undo brings them back.");
+  edit(draft);
 }
 
 /** In place of the formula of the same name, if there is one. */

@@ -89,6 +89,6 @@ function featurePane() {
     hasBins && legend(view),
     hasBins && view.kind === "category" && categoryTools(view),
     view.slots.length ? binTable(view) : h("p.empty", "Its bins are too many, or too small, to show. Give it another method in params.yaml."),
-    view.over_time && h("div", h("h3", "Bad rate over time"), overTimeChart(view)),
+    view.over_time && h("div", h("h3", "Bad rate over time", overTimeLegend(view)), overTimeChart(view)),
   );
 }

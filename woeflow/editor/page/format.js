@@ -22,3 +22,9 @@ function typedNumber(text) {
   const number = isNumber ? Number(plain.replaceAll(",", "")) : NaN;
   return Number.isFinite(number) ? number : NaN;
 }
+
+/** One of woeflow's errors, with a formula called by its name, and not by its place in params.yaml. */
+function plainly(error, derive = []) {
+  const named = (_, at) => (derive[at] ? `The formula ${derive[at].name}` : "This formula");
+  return error.replace(/derive\[(\d+)\]\.\w+/, named).replaceAll("`", "");
+}

@@ -20,17 +20,18 @@ function errorBar() {
   return h(
     "div.error-bar",
     { role: "alert" },
-    h("p", h("b", "No card. "), state.cardError),
+    h("p", h("b", "No card. "), plainly(state.cardError, state.draft.derive)),
     state.past.length > 0 && button("Undo the last edit", undo),
   );
 }
 
 function editor() {
-  if (!state.project) return h("p.empty.opening", state.failure || "Opening…");
+  const failure = state.failure && [h("p", plainly(state.failure)), state.failure.includes("dvc repro") && button("Run dvc repro", startRun)];
+  if (!state.project) return h("div.empty.opening", failure || "Opening…");
   return h(
     "div.editor",
     topBar(),
-    (state.failure || state.cardError) && (state.failure ? h("div.error-bar", h("p", state.failure)) : errorBar()),
+    failure ? h("div.error-bar", failure) : state.cardError && errorBar(),
     h("main", { class: state.open != null && "has-open" }, wallPane(), state.open != null && featurePane(), cardPane()),
   );
 }
@@ -51,7 +52,7 @@ function pageKeys(event) {
   const { target } = event;
   const isField = target.matches("textarea, input[type=text], input[type=search]");
   // Text that has been typed but not entered has the field's own undo.
-  const isTyping = isField && (target.type === "search" || target.value !== `${target.described.value}`);
+  const isTyping = isField && (target.type === "search" || target.isBeingTyped);
   const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + event.key.toLowerCase();
   if (key === "Ctrl+s") reviewChanges();
   else if (key === "Ctrl+z" && !isTyping) (event.shiftKey ? redo : undo)();
@@ -60,7 +61,7 @@ function pageKeys(event) {
   else if (key === "escape" && state.picked.size) set({ picked: new Set() });
   else if (key === "escape" && !(isTyping && target.value)) {
     openFeature(null);
-    document.querySelector(".tiles").focus();
+    queueMicrotask(() => document.querySelector(".tiles").focus());
   } else return;
   event.preventDefault();
 }

@@ -42,7 +42,7 @@ function discardEdits() {
 }
 
 function saveDialog(dialog) {
-  const error = dialog.error || (state.cardError && `These settings give no card, so they cannot be saved. ${state.cardError}`);
+  const error = dialog.error || (state.cardError && `These settings give no card, so they cannot be saved. ${plainly(state.cardError, state.draft.derive)}`);
   const disabled = !dialog.lines || Boolean(error) || dialog.isSaving;
   const lines = (dialog.lines ?? []).map((line) =>
     line.startsWith("@@")
@@ -52,7 +52,7 @@ function saveDialog(dialog) {
   return {
     title: "Changes to params.yaml",
     isFixed: dialog.isSaving,
-    content: [error && h("p.fault", { role: "alert" }, error), lines.length > 0 && h("div.diff", lines)],
+    content: [error && h("p.fault", { role: "alert" }, plainly(error)), lines.length > 0 && h("div.diff", lines)],
     buttons: [
       button("Discard all edits", discardEdits, { class: "aside quiet", disabled: dialog.isSaving }),
       button("Cancel", closeDialog, { disabled: dialog.isSaving, autofocus: true }),

@@ -46,7 +46,7 @@ function set(changes = {}) {
   isRenderDue = true;
   queueMicrotask(() => {
     isRenderDue = false;
-    patch(document.getElementById("app"), app());
+    keepingFocus(() => patch(document.getElementById("app"), app()));
   });
 }
 
@@ -97,16 +97,20 @@ async function viewIsCurrent() {
   while (awaited !== viewLoading) await (awaited = viewLoading);
 }
 
-async function refit() {
+let cardLoading = Promise.resolve();
+
+function refit() {
   set({ isRefitting: true });
   loadView();
-  const card = await askCard({ draft: state.draft });
-  if (!card) return;
-  set(card.error ? { cardError: card.error, isRefitting: false } : { card, cardError: "", isRefitting: false });
-  if (!card.error) loadView();
+  cardLoading = askCard({ draft: state.draft }).then((card) => {
+    if (!card) return;
+    set(card.error ? { cardError: card.error, isRefitting: false } : { card, cardError: "", isRefitting: false });
+    if (!card.error) loadView();
+  });
 }
 
 function openFeature(name) {
+  if (editsWaiting && isFeature(state.open, state.draft)) return void edits.then(() => openFeature(name));
   set({ open: name, viewError: "", picked: new Set(), categorySearch: "", ...(name == null && { view: null }) });
   history.replaceState(null, "", location.search + (name == null ? "" : `#${encodeURIComponent(name)}`));
   loadView();

@@ -1,4 +1,5 @@
 // Keeping unsaved work in the browser, so that it survives a reload.
+// Each tab has its own copy. A new tab, or one that the restarted editor opens, starts from the last work of any.
 
 const storageKey = () => `woeflow ${state.project.folder} ${state.project.card_name}`;
 const STEPS_STORED = 30;
@@ -7,7 +8,7 @@ function remember() {
   const { draft, past, future, project } = state;
   const work = { saved: project.saved, draft, past: past.slice(-STEPS_STORED), future: future.slice(-STEPS_STORED) };
   try {
-    localStorage.setItem(storageKey(), JSON.stringify(work));
+    for (const storage of [sessionStorage, localStorage]) storage.setItem(storageKey(), JSON.stringify(work));
   } catch {
     tell("This browser will not store your edits, so a reload would lose them. Save first.");
   }
@@ -23,7 +24,7 @@ function rebasedEntries(then, edited, now, nameOf) {
 
 /** The stored edits on top of params.yaml as it is now, which someone may have changed meanwhile. */
 function recalledWork(saved) {
-  const work = JSON.parse(localStorage.getItem(storageKey()));
+  const work = JSON.parse(sessionStorage.getItem(storageKey()) ?? localStorage.getItem(storageKey()));
   if (work && same(work.saved, saved)) return { draft: work.draft, past: work.past, future: work.future };
   if (!work || same(work.saved, work.draft)) return { draft: saved, past: [], future: [] };
   const draft = {};

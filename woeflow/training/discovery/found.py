@@ -21,6 +21,7 @@ from woeflow.dataset.scope import as_source
 from woeflow.dataset.typed import value_of
 from woeflow.models.model import Model
 from woeflow.models.wording import BinWording
+from woeflow.training.experience import with_blanks_of_sources
 from woeflow.training.inputs import ModelInputs
 from woeflow.training.steering.settings import CardSettings
 
@@ -98,9 +99,8 @@ class Discovered:
         """For a model that has no other formulas, and no rules."""
         named = set(self.stored_for(list(model.bins))) - model.bins.keys()
         columns = training.columns([each.name for each in self.sources if each.name in named])
-        return replace(
-            model, sources=tuple(as_source(each, columns[each.name]) for each in self.sources if each.name in named)
-        )
+        sources = tuple(as_source(each, columns[each.name]) for each in self.sources if each.name in named)
+        return with_blanks_of_sources(replace(model, sources=sources), training)
 
     def added_to(self, sample: Sample) -> Sample:
         return _WithDiscovered(sample, self) if self.found else sample
