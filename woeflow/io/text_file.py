@@ -4,13 +4,16 @@ import codecs
 import csv
 import gzip
 import io
+import weakref
 import zipfile
 import zlib
 from collections import Counter, deque
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Generator, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from threading import Event
 from typing import IO, Any
 
 import pyarrow as pa
@@ -194,28 +197,10 @@ class TextFile:
         odd_rows = OddRows(self._layout, self._place, self.dropped)
         # No tidy name starts with a space.
         names = [*self.columns, *(f" {at}" for at in range(len(self.columns), self._cells_per_line))]
-        # Arrow reads ahead on a thread, which aborts the program if it calls into Python while that is ending.
-        is_packed = self.path.suffix.lower() in (".gz", ".zip")
-        with (_opened if is_packed else arrow_file)(self.path) as stream, self._plain_faults(odd_rows):
-            reader = pa_csv.open_csv(
-                stream,
-                pa_csv.ReadOptions(
-                    encoding=self._codec,
-                    column_names=names,
-                    block_size=max(_BLOCK_BYTES, 2_000 * len(names)),
-                    use_threads=False,  # Only then are odd rows numbered.
-                ),
-                pa_csv.ParseOptions(
-                    delimiter=self.separator,
-                    newlines_in_values=True,
-                    ignore_empty_lines=self._skips_empty_lines,
-                    invalid_row_handler=odd_rows.note,
-                ),
-                pa_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            )
+        with closing(self._blocks(names, odd_rows)) as read, self._plain_faults(odd_rows):
             blocks: list[Rows] = []
             size, last = 0, (0, "")
-            for block in reader:
+            for block in read:
                 blocks.append(odd_rows.mend(self._unquoted(pa.Table.from_batches([block]))))
                 size += block.nbytes
                 if len(blocks[-1].numbers):
@@ -224,7 +209,38 @@ class TextFile:
                     yield stacked_rows(blocks)
                     blocks, size = [], 0
             self._check_last_quote(*last)
-            yield stacked_rows([*blocks, odd_rows.mend(reader.schema.empty_table(), closing=True)])
+            no_rows = pa.schema(dict.fromkeys(names, pa.string())).empty_table()
+            yield stacked_rows([*blocks, odd_rows.mend(no_rows, closing=True)])
+
+    def _blocks(self, names: list[str], odd_rows: OddRows) -> Generator[pa.RecordBatch, None, None]:
+        """A thread of Arrow's that lets go of a Python object while Python is ending aborts the program.
+
+        So a plain file is opened by Arrow itself, and this ends only once Arrow has let go of the handler.
+        """
+        handler, is_let_go = partial(odd_rows.note), Event()
+        weakref.finalize(handler, is_let_go.set)
+        is_packed = self.path.suffix.lower() in (".gz", ".zip")
+        with (_opened if is_packed else arrow_file)(self.path) as stream:
+            try:
+                yield from pa_csv.open_csv(
+                    stream,
+                    pa_csv.ReadOptions(
+                        encoding=self._codec,
+                        column_names=names,
+                        block_size=max(_BLOCK_BYTES, 2_000 * len(names)),
+                        use_threads=False,  # Only then are odd rows numbered.
+                    ),
+                    pa_csv.ParseOptions(
+                        delimiter=self.separator,
+                        newlines_in_values=True,
+                        ignore_empty_lines=self._skips_empty_lines,
+                        invalid_row_handler=handler,
+                    ),
+                    pa_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+                )
+            finally:
+                del handler
+                is_let_go.wait(timeout=1)
 
     def _unquoted(self, block: pa.Table) -> pa.Table:
         """Arrow keeps the quotes of a cell that starts with a space."""
