@@ -20,7 +20,7 @@ pull: .venv/.installed
 CHECKOUT = --no-deps -e .
 .venv/.installed: pyproject.toml
 
-.PHONY: test test-servers lint messages pins bench bench-binning bench-card bench-accuracy bench-pipeline bench-scale bench-corners bench-formulas bench-editor
+.PHONY: test test-servers lint messages pins bench bench-binning bench-card bench-accuracy bench-pipeline bench-scale bench-corners bench-formulas bench-discovery bench-editor
 
 test: .venv/.dev-installed
 	$(IN_VENV) pytest -q -n 2 --dist loadfile
@@ -57,9 +57,9 @@ BENCH = .venv-bench/bin/python -m benchmarks
 	.venv-bench/bin/python -m pip install --quiet -r requirements.txt -r benchmarks/peers.in -e .
 	touch $@
 
-bench: bench-binning bench-card bench-pipeline bench-corners bench-formulas bench-editor
+bench: bench-binning bench-card bench-pipeline bench-corners bench-formulas bench-discovery bench-editor
 
-bench-binning bench-card bench-pipeline bench-scale bench-corners bench-formulas bench-editor: .venv-bench/.installed
+bench-binning bench-card bench-pipeline bench-scale bench-corners bench-formulas bench-discovery bench-editor: .venv-bench/.installed
 	$(BENCH).$(@:bench-%=%)
 
 bench-accuracy: .venv-bench/.installed
