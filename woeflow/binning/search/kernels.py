@@ -101,38 +101,6 @@ def best_partition(
 
 
 @compiled
-def refined_partition(
-    at: Ints,
-    problem: Problem,
-    direction: int,
-    may_turn: bool,
-    workspace: Workspace,
-    cuts: int,
-) -> tuple[float, int]:
-    """Solve again among the neighbours of the `chosen` cuts, ever closer, down to single pre-bins.
-
-    `at` is only room for those neighbours.
-    """
-    end, chosen, iv = len(problem[0]) - 1, workspace[-1], 0.0
-    reach = end // 40 + 1
-    while reach and cuts:
-        at[0], count = 0, 1
-        for k in range(cuts - 1, -1, -1):
-            for shift in range(-2, 3):
-                position, place = chosen[k] + reach * shift, count
-                while place > 1 and at[place - 1] > position:
-                    place -= 1
-                if at[place - 1] < position < end:
-                    for later in range(count, place, -1):
-                        at[later] = at[later - 1]
-                    at[place], count = position, count + 1
-        at[count] = end
-        iv, cuts = best_partition(at[: count + 1], problem, direction, may_turn, workspace)
-        reach = (reach + 2) // 4 if reach > 1 else 0
-    return iv, cuts
-
-
-@compiled
 def grow_tree(good: Floats, bad: Floats, min_rows: float, min_bads: float, leaves: Ints, gains: Floats) -> int:
     """Split the pre-bins by Gini, best split first, and return the number of leaves.
 

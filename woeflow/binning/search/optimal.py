@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from woeflow.binning.search.kernels import best_partition, grow_tree, refined_partition
+from woeflow.binning.search.kernels import best_partition, grow_tree
 from woeflow.binning.search.prebins import Prebins
 from woeflow.binning.settings import BinLimits, PureBins, Trend
+from woeflow.dataset.columns import Ints
 
 EXACT_PREBINS = 64
 _TREE_LEAVES = 20
@@ -76,7 +77,7 @@ class Search:
         # Refining tries five places for each cut.
         size = min(max(len(self._first), 5 * limits.max_bins), prebins.count + 1)
         states = (size, size, 2, min(limits.max_bins, size))
-        self._nearby, self._chosen = np.empty((2, size), np.int64)
+        self._chosen = np.empty(size, np.int64)
         self._workspace = (np.empty(states), np.empty(states, np.int32), np.empty((size, size, 7)), self._chosen)
 
     def _first_candidates(self) -> list[int]:
@@ -88,22 +89,25 @@ class Search:
         found = {*quantiles, low, high - 1, *tree_positions(prebins, limits, max(_TREE_LEAVES, 2 * limits.max_bins))}
         return sorted(position for position in found if 0 < position < prebins.count)
 
-    def _solution(self, iv: float, cuts: int, shape: str) -> Solution:
-        return Solution(iv, self._chosen[:cuts][::-1].tolist(), shape)
-
-    def _solve(self, shape: str) -> Solution:
-        return self._solution(*best_partition(self._first, self._problem, *_SHAPES[shape], self._workspace), shape)
+    def _solve(self, at: Ints, shape: str) -> Solution:
+        iv, cuts = best_partition(at, self._problem, *_SHAPES[shape], self._workspace)
+        return Solution(iv, self._chosen[:cuts].tolist()[::-1], shape)
 
     def _refine(self, solution: Solution) -> Solution:
-        cuts, shape = len(solution.positions), solution.shape
-        if self._exact or not cuts:
-            return solution
-        self._chosen[:cuts] = solution.positions[::-1]
-        found = refined_partition(self._nearby, self._problem, *_SHAPES[shape], self._workspace, cuts)
-        return self._solution(*found, shape)
+        """Solve again among the neighbours of the chosen cuts, ever closer, down to single pre-bins."""
+        count = self._prebins.count
+        reach = 0 if self._exact else count // 40 + 1
+        while reach and solution.positions:
+            nearby = {0, count}
+            for position in solution.positions:
+                nearby.update(range(position - 2 * reach, position + 2 * reach + 1, reach))
+            at = sorted(nearby)
+            solution = self._solve(np.array(at[at.index(0) : at.index(count) + 1]), solution.shape)
+            reach = (reach + 2) // 4 if reach > 1 else 0
+        return solution
 
     def _best_of(self, *shapes: str, to_beat: float = 0) -> Solution:
-        first = sorted(map(self._solve, shapes), key=lambda found: -round(found.iv, 11))
+        first = sorted((self._solve(self._first, shape) for shape in shapes), key=lambda found: -round(found.iv, 11))
         bar = _CONTENDER_SHARE * max(first[0].iv, to_beat)
         refined = [self._refine(found) if found.iv >= bar else found for found in first]
         return max(refined, key=lambda found: round(found.iv, 11))
