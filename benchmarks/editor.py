@@ -23,7 +23,7 @@ from benchmarks.card import fit_optbinning_card
 from benchmarks.projects import WOEFLOW, scratch, whole_run, write_table
 from benchmarks.timing import ROOT, environment, seconds, show
 
-SIZES = ("1000000x50", "5000x2000")
+SIZES = ("1000000x50",)
 EDITS = 5
 
 
